@@ -1,0 +1,1 @@
+"""Grouping series by their u-shapelets."""

@@ -1,0 +1,45 @@
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from dashboard_driver import Server
+from ushapelet import InputError
+from ushapelet_app.server import serve
+
+
+def test_a_busy_port_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(InputError, match=f"Port {port} is in use"):
+            serve([], port, open_browser=False)
+
+
+def test_a_bad_file_is_refused_before_serving(tmp_path):
+    with pytest.raises(InputError, match=r"missing\.csv"):
+        serve([tmp_path / "missing.csv"], 0, open_browser=False)
+
+
+def test_every_tab_opens_on_the_given_file(browser, open_tab, tmp_path):
+    (tmp_path / "mine.csv").write_text("0.5,1.5,0.2\n1.1,0.3,0.9\n")
+    with Server(tmp_path / "mine.csv") as own:
+        assert urlsplit(own.url).hostname == "127.0.0.1"
+        for tab in (open_tab(own.url), open_tab(own.url)):
+            tab.wait_for("mine.csv")
+            tab.page.close()
+
+
+def test_panel_serve_runs_the_app(browser, open_tab, until, pytestconfig):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = ["-m", "panel", "serve", str(pytestconfig.rootpath / "ushapelet_app")]
+    command += ["--address", "127.0.0.1", "--port", str(port)]
+    own = Server(command=command)
+    own.url = f"http://localhost:{port}/ushapelet_app"
+    with own:
+        until(lambda: "running at" in own.log or own.process.poll() is not None)
+        tab = open_tab(own.url)
+        tab.search("50")
+        assert "Best gap 0.75" in tab.status.inner_text()
+        assert "Traceback" not in own.log
+        tab.page.close()

@@ -1,0 +1,78 @@
+"""One browser tab: the header, the pages, and the workspace that they share."""
+
+from collections.abc import Callable
+from functools import partial
+
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.io import curdoc
+from markupsafe import Markup
+
+from ushapelet_app.pages.clusters import ClustersPage
+from ushapelet_app.pages.data import DataPage
+from ushapelet_app.pages.search import SearchPage
+from ushapelet_app.state.sources import Source, from_sample
+from ushapelet_app.state.warmup import warm_up
+from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.style import ASSETS, GAP, THEME
+from ushapelet_app.widgets.switcher import Switcher
+from ushapelet_app.widgets.text import Text
+
+# In the order of the header's tabs.
+PAGES: dict[str, Callable[[Workspace, Painter], pn.viewable.Viewer]] = {
+    "Data": DataPage,
+    "Search": SearchPage,
+    "Clusters": ClustersPage,
+}
+
+_HEADER = 48
+_FRAME = {
+    "& .header": {"backgroundColor": "#16233a", "backgroundImage": "none", "boxShadow": "none"},
+    "& .MuiToolbar-root": {"minHeight": _HEADER, "height": _HEADER, "px": 2, "m": 0},
+    "& .header .MuiIconButton-root": {"color": "#fff"},
+    "& .title": {"fontSize": 19, "ml": -1},
+    "& .logo": {"height": "28px !important"},
+    "& .main": {"backgroundColor": "background.default"},
+    "& .main-scroll": {"overflowY": "auto"},
+}
+_TABS = {
+    "& .MuiTab-root": {"color": "#a9b6ca", "minHeight": _HEADER},
+    "& .MuiTab-root.Mui-selected": {"color": "#fff"},
+    "& .MuiTabs-indicator": {"backgroundColor": "#f0730f", "height": 3},
+}
+
+
+def create_app(source: Source | None = None) -> pmui.Page:
+    """The page of the tab that is being opened, on `source` or on the Trace sample."""
+    pn.extension("tabulator", respect_explicit_sizing=True)
+    warm_up()
+    workspace = Workspace(source or from_sample("trace"))
+    pn.state.on_session_destroyed(lambda _: workspace.close())
+    painter = Painter(curdoc(), workspace.poll)
+    painter.wake_on(*(job.param.status for job in workspace.jobs))
+
+    menu = pmui.TabMenu(
+        items=list(PAGES), active=list(PAGES).index("Search"), margin=(0, 24), sx=_TABS
+    )
+    loaded = Text(align="center")
+
+    def name_source(*_: object) -> None:
+        name, size = workspace.source.name, workspace.source.data.describe()
+        loaded.say(Markup('<div class="source line">{}<span>{}</span></div>').format(name, size))
+
+    name_source()
+    workspace.param.watch(name_source, "source")
+    pages = Switcher(menu, [partial(page, workspace) for page in PAGES.values()], painter)
+    logo = ASSETS / "logo.svg"
+    return pmui.Page(
+        title="ushapelet",
+        logo=logo,
+        favicon=logo,
+        site_url="",
+        header=[menu, loaded],
+        main=[pn.Column(pages, sizing_mode="stretch_both", margin=GAP)],
+        busy_indicator=None,
+        theme_config=THEME,
+        sx=_FRAME,
+    )

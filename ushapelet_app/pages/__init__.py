@@ -1,0 +1,1 @@
+"""One Viewer per page: widgets and layout only."""

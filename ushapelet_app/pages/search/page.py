@@ -1,0 +1,41 @@
+"""The Search page's layout."""
+
+import panel as pn
+import panel_material_ui as pmui
+
+from ushapelet_app.pages.search.candidates import Candidates
+from ushapelet_app.pages.search.inspection import Inspection
+from ushapelet_app.pages.search.results import Results
+from ushapelet_app.pages.search.status import describe
+from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.run_bar import RunBar, length_field
+from ushapelet_app.widgets.switcher import Switcher
+
+
+class SearchPage(pn.viewable.Viewer):
+    def __init__(self, workspace: Workspace, painter: Painter) -> None:
+        super().__init__()
+        search = workspace.search
+        bar = RunBar(
+            search,
+            painter,
+            "Start search",
+            lambda: describe(search),
+            fields=[length_field(search)],
+            advanced=["strategy", "effort", "balance", "random_state"],
+        )
+        inspection = Inspection(search, painter)
+        tabs = pmui.TabMenu(
+            items=["Results", "All candidates"],
+            active=0,
+            color="primary",
+            margin=(-8, 0, -4, 0),
+            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
+        )
+        views = [lambda inner: Results(search, inner), lambda inner: Candidates(search, inner)]
+        self._layout = stack(bar, inspection, tabs, Switcher(tabs, views, painter))
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout

@@ -1,0 +1,126 @@
+"""The matches of the u-shapelet on show, the runners-up, and the search's course."""
+
+import numpy as np
+import pandas as pd
+import panel as pn
+from markupsafe import Markup
+from panel.models.tabulator import CellClickEvent
+
+from ushapelet.discovery.results import Shapelet
+from ushapelet_app.plots.look import SCREEN
+from ushapelet_app.plots.progress import progress_plot
+from ushapelet_app.plots.shapes import matches_plot
+from ushapelet_app.plots.thinning import outline
+from ushapelet_app.state.search import Search
+from ushapelet_app.widgets.cards import Card, PlotCard, row
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.style import TABLE_CSS
+from ushapelet_app.widgets.text import swatch
+
+_COLUMNS = ["Shape", "Gap", "Length", "Near", "Series", "Channel"]
+
+
+class Results(pn.viewable.Viewer):
+    def __init__(self, search: Search, painter: Painter) -> None:
+        super().__init__()
+        self._search = search
+        self._listed: list[Shapelet] = []
+        self._table = pn.widgets.Tabulator(
+            pd.DataFrame(columns=_COLUMNS),
+            formatters={"Shape": "html"} | dict.fromkeys(_COLUMNS[1:], "plaintext"),
+            show_index=False,
+            disabled=True,
+            sortable=False,
+            selectable=1,
+            layout="fit_columns",
+            widths={"Shape": 68, "Gap": 48, "Length": 56, "Near": 56},
+            theme="simple",
+            stylesheets=[TABLE_CSS],
+            sizing_mode="stretch_both",
+            margin=0,
+            visible=False,
+        )
+        self._table.on_click(self._choose)
+        self._matches = PlotCard("matches")
+        self._ranking = Card("ranking", self._table, share=1.1)
+        self._progress = PlotCard("progress", share=0.9)
+        self._layout = row(self._matches, self._ranking, self._progress, min_height=240)
+
+        palette = SCREEN.palette
+        self._matches.explain(
+            "Matches",
+            Markup("{} over the closest stretches of {} and {} series.").format(
+                swatch(palette.shapelet, "U-shapelet"),
+                swatch(palette.near, "near"),
+                swatch(palette.far, "far"),
+            ),
+        )
+        self._ranking.explain(
+            "Best and runners-up", "Different shapes, best first. Click to see one."
+        )
+        painter.follow(self._draw_matches, search.param.shown)
+        painter.follow(self._draw_ranking, search.param.ranking, search.param.shown, rest=0.5)
+        painter.follow(self._draw_progress, search.param.history, search.param.searched_for, rest=1)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+    def _choose(self, event: CellClickEvent) -> None:
+        if event.row < len(self._listed):
+            self._search.choose(self._listed[event.row])
+
+    def _draw_matches(self) -> None:
+        data, shown = self._search.data, self._search.shown
+        if shown is None:
+            self._matches.hint("Matches are compared by shape alone, with level and scale removed.")
+        else:
+            self._matches.draw(matches_plot(data, shown), data)
+
+    def _draw_ranking(self) -> None:
+        search = self._search
+        data, ranking = search.data, search.ranking
+        self._ranking.hint(
+            "" if ranking else "Other shapes that divide the series will be listed here."
+        )
+        if ranking is not self._listed:
+            self._listed = ranking
+            rows = [
+                (
+                    _sparkline(one.values),
+                    f"{one.gap:.2f}",
+                    data.time.describe(one.length) if data.time else f"{one.length:,}",
+                    f"{len(one.members):,}",
+                    data.ids[one.series],
+                    data.channels[one.channel],
+                )
+                for one in ranking
+            ]
+            self._table.hidden_columns = ["Channel"] if len(data.channels) == 1 else []
+            self._table.value = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
+        shown = search.shown and search.shown.candidate
+        self._table.selection = [rank for rank, one in enumerate(ranking) if one.candidate == shown]
+
+    def _draw_progress(self) -> None:
+        search = self._search
+        several = len({length for _, _, length in search.history}) > 1
+        self._progress.explain(
+            "Gap over time",
+            "It can fall when another length proves stronger."
+            if several
+            else "A larger gap is a cleaner division.",
+        )
+        if search.history:
+            self._progress.draw(progress_plot(search.history, search.searched_for), search.data)
+        else:
+            self._progress.hint("You can stop at any moment and keep the best so far.")
+
+
+def _sparkline(values: np.ndarray) -> str:
+    kept = outline(values, 60)
+    x = 1 + 54 * kept / kept[-1]
+    y = np.interp(values[kept], (values.min(), values.max()), (17, 1))
+    points = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
+    return (
+        f'<svg width="56" height="18" style="display:block"><polyline points="{points}" '
+        f'fill="none" stroke="{SCREEN.palette.shapelet}" stroke-width="1.5"/></svg>'
+    )

@@ -1,0 +1,32 @@
+"""Keep the number of points drawn small, however much data there is."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from tsdownsample import NaNMinMaxDownsampler
+
+Line = tuple[np.ndarray, np.ndarray]
+
+
+def spread(items: np.ndarray, limit: int) -> np.ndarray:
+    """Up to `limit` evenly spaced items, the first and the last among them."""
+    if len(items) <= limit:
+        return items
+    return items[np.linspace(0, len(items) - 1, limit).round().astype(int)]
+
+
+def outline(values: np.ndarray, limit: int) -> np.ndarray:
+    """The positions of about `limit` samples that keep a line's ends, peaks and breaks."""
+    if len(values) <= limit:
+        return np.arange(len(values))
+    kept = NaNMinMaxDownsampler().downsample(np.ascontiguousarray(values), n_out=limit // 2 * 2)
+    return np.union1d(kept.astype(np.int64), [0, len(values) - 1])
+
+
+def joined(lines: Iterable[Line]) -> Line:
+    """Many lines as one with breaks, which is far cheaper to send and to draw."""
+    xs, ys = [np.empty(0)], [np.empty(0)]
+    for x, y in lines:
+        xs += [x, np.array([np.nan])]
+        ys += [y, np.array([np.nan])]
+    return np.concatenate(xs), np.concatenate(ys)

@@ -1,0 +1,53 @@
+"""Serve the dashboard to this computer alone."""
+
+import socket
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+from ushapelet.errors import InputError
+from ushapelet_app.state.sources import from_files
+from ushapelet_app.state.warmup import warm_up
+
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(files: list[Path], port: int, open_browser: bool) -> None:
+    """Serve until Ctrl-C. Every tab opens on `files`, or on a sample. Port 0 takes a free one."""
+    port = _available(port)
+    source = from_files(files) if files else None
+
+    from panel.io.server import get_server
+
+    from ushapelet_app.frame import create_app
+
+    server = get_server(
+        {"/": lambda: create_app(source)},
+        title="ushapelet",
+        address=_LOOPBACK,
+        port=port,
+        websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],
+        # So that the work of a closed tab ends within seconds.
+        check_unused_sessions_milliseconds=1000,
+        unused_session_lifetime_milliseconds=5000,
+    )
+    address = f"http://{_LOOPBACK}:{port}/"
+    server.start()
+    warm_up()
+    print(f"ushapelet is running at {address} (Ctrl-C ends it)", flush=True)
+    if open_browser:
+        Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.run_until_shutdown()
+
+
+def _available(port: int) -> int:
+    try:
+        with socket.create_server((_LOOPBACK, port)) as probe:
+            return int(probe.getsockname()[1])
+    except (OSError, OverflowError):
+        raise InputError(
+            f"Port {port} is in use or not allowed. Choose another with --port, or --port 0 for "
+            "any free one."
+        ) from None

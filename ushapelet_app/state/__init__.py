@@ -1,0 +1,1 @@
+"""What one browser tab holds and does. Nothing here knows of widgets."""

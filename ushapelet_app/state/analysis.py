@@ -1,0 +1,67 @@
+"""What a search and a clustering have in common: data, settings, a job and its newest result."""
+
+from collections.abc import Generator
+from functools import partial
+from typing import Any
+
+import param
+
+from ushapelet.dataset import Dataset
+from ushapelet_app.state.jobs import Job
+from ushapelet_app.state.settings import SearchSettings
+
+
+class Analysis(param.Parameterized):
+    """A result stays until the next run has something to put in its place, or the data changes."""
+
+    data = param.ClassSelector(class_=Dataset, allow_None=False)
+    snapshot = param.Parameter(doc="The newest snapshot; None before the first run")
+    stale = param.Boolean(doc="Whether the settings have changed since the snapshot's run")
+
+    def __init__(self, data: Dataset, settings: SearchSettings) -> None:
+        super().__init__(data=data)
+        self.settings = settings
+        self.job = Job()
+        self.jobs = [self.job]
+        self.ran_with: dict[str, Any] = {}
+        self._running_with: dict[str, Any] = {}
+        settings.param.watch(lambda *_: self._check_settings(), list(settings.param))
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a run has started and has yet to report."""
+        return self.job.active and self.ran_with is not self._running_with
+
+    def start(self) -> None:
+        self._running_with = self.settings.arguments()
+        self.job.start(partial(self._work, self.data, self._running_with), self._accept)
+
+    def reset(self, data: Dataset) -> None:
+        for job in self.jobs:
+            job.reset()
+        with param.parameterized.batch_call_watchers(self):
+            self.param.update(data=data, snapshot=None, stale=False)
+            self._clear()
+
+    def _accept(self, report: Any) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            if self.waiting:
+                self.ran_with = self._running_with
+                self._clear()
+            self._receive(report)
+            self._check_settings()
+
+    def _check_settings(self) -> None:
+        self.stale = self.snapshot is not None and self.settings.arguments() != self.ran_with
+
+    def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
+        """The reports of a run. This is called on the job's thread."""
+        raise NotImplementedError
+
+    def _receive(self, report: Any) -> None:
+        """Store a report, `snapshot` included."""
+        raise NotImplementedError
+
+    def _clear(self) -> None:
+        """Forget whatever was derived from the previous run."""
+        raise NotImplementedError

@@ -1,0 +1,59 @@
+"""What the user can set before a search or a clustering."""
+
+import re
+from typing import Any
+
+import param
+
+_SEPARATOR = re.compile(r";|,\s")
+
+
+def parse_lengths(text: str) -> list[str] | None:
+    """The lengths in "30, 50" or "200 ms; 1 s"; None for an empty field."""
+    parts = text.split(",") if re.fullmatch(r"[\d, ]+", text) else _SEPARATOR.split(text)
+    return [part.strip() for part in parts if part.strip()] or None
+
+
+class SearchSettings(param.Parameterized):
+    length = param.String(
+        "", label="Length", doc="In samples (50) or as a duration (200 ms). Empty tries several."
+    )
+    strategy: param.Selector[str] = param.Selector(
+        label="Strategy",
+        objects={"Automatic": "auto", "Quick (SUSh)": "sush", "Exact": "exact"},
+        doc="Quick scores the most promising 1% of the candidates and Exact scores them all. "
+        "Automatic starts like Quick and goes on towards Exact.",
+    )
+    effort: param.Selector[float] = param.Selector(
+        label="Effort",
+        default=1.0,
+        objects={"Low": 0.25, "Normal": 1.0, "High": 4.0, "Very high": 16.0},
+        doc="How far Automatic goes. Each step allows four times the work.",
+    )
+    balance = param.Number(
+        5.0,
+        bounds=(1.1, None),
+        step=1,
+        label="Balance",
+        doc="The larger side of a cut must be less than this many times the smaller. "
+        "Raise it to find rarer kinds.",
+    )
+    random_state = param.Integer(
+        0, bounds=(0, None), label="Seed", doc="The same seed gives the same result."
+    )
+
+    def arguments(self) -> dict[str, Any]:
+        """The settings as the engine's keyword arguments."""
+        values = {name: getattr(self, name) for name in self.param if name != "name"}
+        return values | {"length": parse_lengths(self.length)}
+
+
+class ClusterSettings(SearchSettings):
+    n_clusters: param.Selector[int | None] = param.Selector(
+        label="Clusters", objects={"Automatic": None, **{str(k): k for k in range(2, 51)}}
+    )
+    method: param.Selector[str] = param.Selector(
+        label="Method",
+        objects={"Automatic": "auto", "Split": "split"},
+        doc="Split peels off the near side of the best u-shapelet, and repeats on the rest.",
+    )

@@ -1,0 +1,74 @@
+"""Cards, and the rows that hold them."""
+
+from typing import Any
+
+import holoviews as hv
+import panel as pn
+from markupsafe import Markup
+
+from ushapelet_app.widgets.live_plot import LivePlot
+from ushapelet_app.widgets.style import GAP, SURFACE
+from ushapelet_app.widgets.text import Text
+
+
+def stack(*parts: Any, **params: Any) -> pn.Column:
+    """A column that fills its place."""
+    # A column's unused scroll button would otherwise be given a gap of its own.
+    return pn.Column(*parts, stylesheets=[".scroll-button { display: none }"], **_filling(params))
+
+
+def row(*parts: Any, **params: Any) -> pn.Row:
+    """A row that fills its place."""
+    return pn.Row(*parts, **_filling(params))
+
+
+def _filling(params: dict[str, Any]) -> dict[str, Any]:
+    styles = {"gap": f"{GAP}px", "min-width": "0"} | params.get("styles", {})
+    return {"sizing_mode": "stretch_both", "margin": 0, **params, "styles": styles}
+
+
+class Card(pn.viewable.Viewer):
+    """A title and an explanation over a body, or over a hint while there is nothing to show.
+
+    `name` is the card's CSS class, and `share` its width relative to the others in its row.
+    """
+
+    def __init__(self, name: str, body: Any, *controls: Any, share: float = 1) -> None:
+        super().__init__()
+        self._body = body
+        self._heading = Text()
+        self._hint = Text(sizing_mode="stretch_both")
+        top = (
+            row(self._heading, *controls, sizing_mode="stretch_width")
+            if controls
+            else self._heading
+        )
+        self.layout = stack(
+            top,
+            self._hint,
+            body,
+            css_classes=[name],
+            styles=SURFACE | {"padding": "10px 8px 6px 14px", "gap": "4px", "flex": f"{share} 1 0"},
+        )
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self.layout
+
+    def explain(self, title: str, explanation: str = "", detail: str = "") -> None:
+        heading = Markup('<h3 class="line">{} <span class="muted">{}</span></h3><p>{}</p>')
+        self._heading.say(heading.format(title, detail, explanation))
+
+    def hint(self, text: str = "") -> None:
+        """Put a hint in the body's place or, with no text, bring the body back."""
+        self._hint.say(text and Markup('<div class="empty"><p>{}</p></div>').format(text))
+        self._body.visible = not text
+
+
+class PlotCard(Card):
+    def __init__(self, name: str, *controls: Any, share: float = 1, **handlers: Any) -> None:
+        self.plot = LivePlot(**handlers)
+        super().__init__(name, self.plot.pane, *controls, share=share)
+
+    def draw(self, plot: hv.Overlay, subject: object = None) -> None:
+        self.plot.draw(plot, subject)
+        self.hint()

@@ -1,0 +1,97 @@
+"""A plot that is built once, and from then on only has its data replaced."""
+
+from collections.abc import Callable
+from typing import Any
+
+import holoviews as hv
+import panel as pn
+from bokeh import events, models
+
+from ushapelet_app.plots.look import KEY
+
+Span = Callable[[float, float], None]
+
+
+class LivePlot:
+    """The axes fit the data until the user zooms, and then stay until Reset or a new `subject`.
+
+    on_pick   gets the `KEY` of a clicked dot
+    on_brush  gets the ends of a stretch that was dragged over
+    on_zoom   gets the ends of the horizontal axis
+    """
+
+    def __init__(
+        self,
+        on_pick: Callable[[int], None] | None = None,
+        on_brush: Span | None = None,
+        on_zoom: Span | None = None,
+    ) -> None:
+        self._on_pick, self._on_brush, self._on_zoom = on_pick, on_brush, on_zoom
+        self._pipe: hv.streams.Pipe | None = None
+        self._plot: Any = None
+        self._subject: object = None
+        self.pane = pn.pane.Bokeh(sizing_mode="stretch_both", margin=0, visible=False)
+
+    def draw(self, plot: hv.Overlay, subject: object = None) -> None:
+        """Plots of one subject must have the same layers. A new subject starts afresh."""
+        plot = plot.opts(apply_ranges=False, default_tools=[], backend="bokeh")
+        if self._pipe and subject == self._subject:
+            self._pipe.send(plot)
+            return
+        if self._plot:
+            self._plot.cleanup()
+        self._subject, self._pipe = subject, hv.streams.Pipe(data=plot)
+        frames = hv.DynamicMap(lambda data: data, streams=[self._pipe], cache_size=1)
+        self._plot = hv.renderer("bokeh").get_plot(frames)
+        self._equip(self._plot.state)
+        self.pane.object = self._plot.state
+
+    def _equip(self, figure: Any) -> None:
+        figure.update(
+            x_range=models.DataRange1d(range_padding=0.04),
+            y_range=models.DataRange1d(range_padding=0.12),
+            output_backend="canvas",
+            outline_line_color=None,
+            min_border=4,
+            stylesheets=[":host { font-size: 12px }"],
+        )
+        figure.axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        hovers = figure.select(models.HoverTool)
+        for hover in hovers:
+            hover.update(visible=False, limit=1)
+        zoom, wheel = models.BoxZoomTool(), models.WheelZoomTool(modifiers="ctrl")
+        tools = [zoom, models.PanTool(), wheel, models.ResetTool(), *hovers]
+        wheel.visible = False
+        drag: models.Drag = zoom
+        if self._on_brush:
+            drag = models.BoxSelectTool(
+                dimensions="width", renderers=[], description="Try a stretch"
+            )
+            tools.insert(0, drag)
+            figure.on_event(events.SelectionGeometry, self._brushed)
+        if self._on_zoom:
+            figure.on_event(events.RangesUpdate, self._zoomed)
+        if self._on_pick:
+            (dots,) = (r for r in figure.renderers if KEY in r.data_source.data)
+            tools.append(models.TapTool(renderers=[dots], visible=False))
+            self._source = dots.data_source
+            self._source.selected.on_change("indices", self._picked)
+        figure.toolbar.update(
+            tools=tools, logo=None, autohide=True, active_drag=drag, active_scroll=wheel
+        )
+
+    def _picked(self, attr: str, old: list[int], new: list[int]) -> None:
+        keys = self._source.data[KEY]
+        if self._on_pick and len(new):
+            self._source.selected.indices = []
+            if max(new) < len(keys):
+                self._on_pick(int(keys[max(new)]))
+
+    def _brushed(self, event: events.SelectionGeometry) -> None:
+        geometry: Any = event.geometry or {}
+        if self._on_brush and event.final and geometry.get("type") == "rect":
+            self._on_brush(*sorted((geometry["x0"], geometry["x1"])))
+
+    def _zoomed(self, event: events.RangesUpdate) -> None:
+        if self._on_zoom and event.x0 is not None and event.x1 is not None:
+            self._on_zoom(event.x0, event.x1)

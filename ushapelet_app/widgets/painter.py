@@ -1,0 +1,87 @@
+"""Redraw what has changed: one drawing at a time, not too often, and only what is on show."""
+
+import time
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+
+import param
+from bokeh.document import Document
+from panel.io import hold
+from panel.viewable import Viewable
+
+_POLL_MS = 25
+
+
+@dataclass
+class _Drawing:
+    draw: Callable[[], None]
+    holders: tuple[Viewable, ...]
+    rest: float
+    due: bool = True
+    next_time: float = 0.0
+
+
+class _Loop:
+    """Runs on the server's event loop, which is free for clicks between any two drawings."""
+
+    def __init__(self, document: Document, poll: Callable[[], bool]) -> None:
+        self.drawings: list[_Drawing] = []
+        self._document, self._poll = document, poll
+        self._scheduled = False
+
+    def wake(self, delay: int = 0) -> None:
+        if not self._scheduled:
+            self._scheduled = True
+            self._document.add_timeout_callback(self._tick, delay)
+
+    def due(self) -> list[_Drawing]:
+        return [d for d in self.drawings if d.due and all(holder.visible for holder in d.holders)]
+
+    def _tick(self) -> None:
+        working, ready = True, []
+        try:
+            with hold(self._document):
+                working = self._poll()
+                ready = [d for d in self.due() if d.next_time <= time.monotonic()]
+                if ready:
+                    drawing = min(ready, key=lambda d: d.next_time)
+                    drawing.due = False
+                    drawing.draw()
+                    drawing.next_time = time.monotonic() + drawing.rest
+        finally:
+            self._scheduled = False
+            if working or self.due():
+                self.wake(1 if ready else _POLL_MS)
+
+
+class Painter:
+    """`poll` takes in the results of background work, and says whether more are to come."""
+
+    def __init__(self, document: Document, poll: Callable[[], bool]) -> None:
+        self._loop = _Loop(document, poll)
+        self._holders: tuple[Viewable, ...] = ()
+
+    def within(self, holder: Viewable) -> "Painter":
+        """A painter whose drawings wait while `holder` is hidden."""
+        inner = copy(self)
+        inner._holders = (*self._holders, holder)
+        self.wake_on(holder.param.visible)
+        return inner
+
+    def follow(self, draw: Callable[[], None], *causes: param.Parameter, rest: float = 0.3) -> None:
+        """Call `draw` soon, and after any of `causes` changes, with `rest` seconds in between."""
+        drawing = _Drawing(draw, self._holders, rest)
+        self._loop.drawings.append(drawing)
+
+        def request(*_: object) -> None:
+            drawing.due = True
+            self._loop.wake()
+
+        for cause in causes:
+            cause.owner.param.watch(request, cause.name)
+        request()
+
+    def wake_on(self, *causes: param.Parameter) -> None:
+        for cause in causes:
+            cause.owner.param.watch(lambda *_: self._loop.wake(), cause.name)

@@ -1,0 +1,141 @@
+"""The strip above an analysis: its settings, Start, Pause and Stop, and how it is going."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+from markupsafe import Markup
+
+from ushapelet_app.state.analysis import Analysis
+from ushapelet_app.state.warmup import warm_up
+from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.style import SURFACE
+from ushapelet_app.widgets.text import Text, notice
+
+_COMPILING = (
+    "Waiting for the search code to be made ready for this computer. "
+    "That takes some seconds the first time, and a moment from then on."
+)
+# Material UI hides a placeholder behind the label until the field has the focus.
+_LABEL_ABOVE = {
+    "& label": {"transform": "translate(14px, -9px) scale(0.75)"},
+    "& legend": {"maxWidth": "100%"},
+    "& label[data-shrink=false] + .MuiInputBase-formControl input::placeholder": {
+        "opacity": "0.7 !important"
+    },
+}
+_STALE = Markup('<span class="tag warning">Out of date</span>')
+
+
+def length_field(analysis: Analysis) -> pmui.TextInput:
+    return pmui.TextInput.from_param(
+        analysis.settings.param.length,
+        placeholder="Automatic",
+        width=120,
+        sx=_LABEL_ABOVE,
+        **COMPACT,
+    )
+
+
+class RunBar(pn.viewable.Viewer):
+    """`describe` gives the status as a headline and a line of detail."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        painter: Painter,
+        start_label: str,
+        describe: Callable[[], tuple[str, str]],
+        fields: Sequence[Any],
+        advanced: Sequence[str],
+    ) -> None:
+        super().__init__()
+        self._analysis, self._describe, self._advanced = analysis, describe, advanced
+        job = analysis.job
+        place = {"margin": 0, "align": "center", "height": 36, "disable_elevation": True}
+        self._start = pmui.Button(
+            label=start_label, icon="play_arrow", color="primary", width=160, **place
+        )
+        self._pause = pmui.Button(variant="outlined", color="primary", width=80, **place)
+        self._stop = pmui.Button(label="Stop", color="primary", width=70, **place)
+        more = pmui.Button(label="Advanced", variant="text", color="primary", **place)
+        self._start.on_click(lambda _: analysis.start())
+        self._pause.on_click(lambda _: job.resume() if job.status == "paused" else job.pause())
+        self._stop.on_click(lambda _: job.stop())
+        more.on_click(self._open_advanced)
+
+        self._status = Text(align="center", css_classes=["status"], styles={"margin-left": "8px"})
+        self._error = Text()
+        self._progress = pmui.LinearProgress(
+            variant="determinate",
+            value=0,
+            margin=0,
+            sizing_mode="stretch_width",
+            styles={"position": "absolute", "inset": "auto 8px 0 8px", "width": "auto"},
+            sx={"height": 3},
+        )
+        self._dialog: pmui.Dialog | None = None
+        self._bar = row(
+            *(self._start, self._pause, self._stop, *fields, more, self._status, self._progress),
+            sizing_mode="stretch_width",
+            styles=SURFACE | {"padding": "10px 14px", "min-height": "64px"},
+        )
+        self._dialogs = pn.Column(margin=0, styles={"position": "absolute"})
+        self._layout = stack(self._bar, self._error, self._dialogs, sizing_mode="stretch_width")
+        self._draw_all()
+        # A click is answered at once; only the stream of progress waits for its turn.
+        job.param.watch(self._draw_all, ["status", "error"])
+        causes = job.param.elapsed, analysis.param.snapshot, analysis.param.stale
+        painter.follow(self._draw_status, *causes, analysis.param.data, rest=0.2)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+    def _draw_all(self, *_: object) -> None:
+        job = self._analysis.job
+        self._start.visible = not job.active
+        self._stop.visible = self._progress.visible = job.active
+        self._pause.param.update(
+            visible=job.active, label="Resume" if job.status == "paused" else "Pause"
+        )
+        self._error.say(notice(job.error))
+        self._draw_status()
+
+    def _draw_status(self) -> None:
+        analysis = self._analysis
+        headline, detail = self._describe()
+        started = analysis.snapshot is not None and not analysis.waiting
+        progress = analysis.snapshot.progress if started else 0
+        stale = analysis.stale and not analysis.job.active
+        if analysis.job.status == "running" and not progress and not warm_up().done():
+            headline, detail = "Getting ready…", _COMPILING
+        elif stale:
+            detail = "The settings have changed since this result. Start again to use them."
+        status = Markup('<div role="status"><h2 class="line">{}{}</h2><p>{}</p></div>')
+        self._status.say(status.format(_STALE if stale else "", headline, detail))
+        self._progress.value = int(100 * progress)
+
+    def _open_advanced(self, _: object) -> None:
+        if self._dialog is None:
+            self._dialog = pmui.Dialog(
+                stack(*map(self._field, self._advanced), width=380, sizing_mode=None, margin=8),
+                title="Advanced settings",
+                title_variant="h6",
+                show_close_button=True,
+                close_on_click=True,
+                open=True,
+            )
+            self._dialogs.append(self._dialog)
+        self._dialog.open = True
+
+    def _field(self, name: str) -> pn.Column:
+        setting = self._analysis.settings.param[name]
+        kinds = {"Selector": pmui.Select, "Number": pmui.FloatInput, "Integer": pmui.IntInput}
+        field = kinds[type(setting).__name__].from_param(
+            setting, description="", sizing_mode="stretch_width", **COMPACT
+        )
+        help_text = Text(Markup("<p>{}</p>").format(setting.doc), margin=(0, 0, 8, 0))
+        return stack(field, help_text, sizing_mode="stretch_width", styles={"gap": "4px"})

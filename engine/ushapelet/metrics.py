@@ -22,3 +22,16 @@ def agreement(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
         "rand_index": float(metrics.rand_score(known, found)),
         "ari": float(metrics.adjusted_rand_score(known, found)),
     }
+
+
+def side_rand_index(classes: np.ndarray, near: np.ndarray) -> float:
+    """The Rand index of two sides, against the near side's commonest class and all others.
+
+    `classes` are codes from 0, and -1 for a series without a label, which is left out.
+    """
+    classes, near = classes[classes >= 0], near[classes >= 0]
+    if not near.any() or len(classes) < 2:
+        return np.nan
+    wrong = np.count_nonzero((classes == np.bincount(classes[near]).argmax()) != near)
+    # Between two groupings in two, a pair disagrees when just one of its series changed side.
+    return 1 - 2 * wrong * (len(classes) - wrong) / (len(classes) * (len(classes) - 1))

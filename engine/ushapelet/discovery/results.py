@@ -108,6 +108,8 @@ class SearchSnapshot:
             claim = "Proven best" if self.best else "No u-shapelet divides these series"
             return f"{claim} {scope}."
         share = f"{self.scored:,} of {self.candidates:,} candidates tried"
+        if self.scored == self.candidates:
+            share = "every candidate tried on a sample of the series, and the leaders on all,"
         claim = "Not proven best" if self.best else "No u-shapelet found"
         return f"{claim}: {share} {scope}."
 

@@ -1,0 +1,37 @@
+"""Checks of the settings that users pass in."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ushapelet.errors import InputError
+
+
+def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise InputError(f"{value!r} is not a {name}. Choose one of: {', '.join(choices)}.")
+    return value.lower()
+
+
+def number_above(name: str, value: Any, floor: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) > floor:
+        raise InputError(f"The {name} must be a number above {floor:g}, not {value!r}.")
+    return float(value)
+
+
+def whole_number(name: str, value: Any, low: int, high: float = np.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        span = f"{low} or more" if high == np.inf else f"from {low} to {high}"
+        raise InputError(f"The {name} must be a whole number, {span}, not {value!r}.")
+    return int(value)
+
+
+def seed_from(random_state: Any) -> int:
+    """A seed from whatever scikit-learn accepts as a random state. None draws a fresh one."""
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**31))
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return whole_number("seed", random_state, 0)

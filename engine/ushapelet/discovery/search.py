@@ -105,12 +105,16 @@ def _checked_search(
     channels = [Signals.of(data, channel) for channel in range(len(data.channels))]
     lengths = choose_lengths(channels, settings.lengths)
     for snapshot in run_search(channels, lengths, settings, workers):
-        if not snapshot.candidates:
-            raise InputError(
-                "Every series is flat, so there is no shape to find. Check that the right columns "
-                "were read."
-            )
+        refuse_flat(snapshot)
         yield snapshot
+
+
+def refuse_flat(snapshot: SearchSnapshot) -> None:
+    if not snapshot.candidates:
+        raise InputError(
+            "Every series is flat, so there is no shape to find. Check that the right columns "
+            "were read."
+        )
 
 
 def choose_lengths(channels: list[Signals], requested: tuple[int, ...]) -> tuple[int, ...]:

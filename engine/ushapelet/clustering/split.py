@@ -1,0 +1,142 @@
+"""The paper's clustering (section 3.4.2): peel off the near side of the best u-shapelet, repeat."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Rule
+from ushapelet.discovery.gap import SMALLEST_SIDE
+from ushapelet.discovery.results import Shapelet
+from ushapelet.discovery.scoring import verify
+from ushapelet.discovery.screening import probe_work
+from ushapelet.discovery.search import SearchSettings, choose_lengths, refuse_flat, run_search
+from ushapelet.distance.probe import probe_distances
+from ushapelet.distance.signals import Signals
+from ushapelet.distance.windows import Windows, draw_candidates
+from ushapelet.workers import Workers
+
+LARGEST_DISTANCE = 2.0
+# Splitting stops at a gap under this share of the first.
+_DECLINE = 0.5
+_PATTERN_CANDIDATES = (64, 1024)
+_PATTERN_WORK = 3e9
+_PATTERN_SAMPLE = 200
+
+
+def split(
+    channels: list[Signals], n_clusters: int | None, settings: SearchSettings, workers: Workers
+) -> Iterator[ClusterSnapshot]:
+    return _Splitter(channels, n_clusters, replace(settings, places=1), workers).run()
+
+
+class _Splitter:
+    def __init__(
+        self,
+        channels: list[Signals],
+        wanted: int | None,
+        settings: SearchSettings,
+        workers: Workers,
+    ) -> None:
+        self.channels, self.wanted, self.settings = channels, wanted, settings
+        self.workers = workers
+        self.lengths = choose_lengths(channels, settings.lengths)
+        self.labels = np.full(len(channels[0]), UNMATCHED)
+        self.rules: list[Rule] = []
+
+    @property
+    def left(self) -> np.ndarray:
+        return np.flatnonzero(self.labels == UNMATCHED)
+
+    def run(self) -> Iterator[ClusterSnapshot]:
+        reason = f"Stopped at the {self.wanted} clusters asked for."
+        while len(self.rules) != self.wanted:
+            last = len(self.rules) + 1 == self.wanted
+            if last and self.rules and self._shared_pattern():
+                break
+            searches = run_search(
+                self.channels, self.lengths, self.settings, self.workers, self.left
+            )
+            for found in searches:
+                if not self.rules:
+                    refuse_flat(found)
+                note = f"Searching {len(self.left):,} series for cluster {len(self.rules) + 1}."
+                yield self._snapshot(note, 1 - 0.5 ** (len(self.rules) + found.progress))
+            best = found.best
+            if best is None or best.cut is None:
+                reason = f"No u-shapelet divides {'the rest' if self.rules else 'these series'}."
+                break
+            # Gaps of different lengths are not comparable, so the first length stays.
+            self.lengths = (best.length,)
+            declined = bool(self.rules) and best.gap < _DECLINE * self.rules[0].shapelet.gap
+            if last and (declined or not self.rules):
+                self._add(self._on_all(best), LARGEST_DISTANCE)
+            elif declined and self.wanted is None:
+                reason = f"Stopped when the gap fell to {best.gap:.2f}, under half of the first."
+                break
+            else:
+                self._add(self._on_all(best), best.cut.threshold)
+        if len(self.rules) != self.wanted and self.rules:
+            self._place_remainder()
+        yield self._snapshot(reason, 1.0, done=True)
+
+    def _place_remainder(self) -> None:
+        if pattern := self._shared_pattern():
+            shapelet, threshold = pattern
+            self._add(shapelet, threshold if self.wanted is None else LARGEST_DISTANCE)
+        elif self.wanted is not None:
+            self._add(self.rules[-1].shapelet, LARGEST_DISTANCE)
+
+    def _add(self, shapelet: Shapelet, threshold: float) -> None:
+        claimed = (self.labels == UNMATCHED) & (shapelet.orderline <= threshold)
+        if claimed.any():
+            self.labels = np.where(claimed, len(self.rules), self.labels)
+            self.rules.append(Rule(len(self.rules), shapelet, threshold))
+
+    def _on_all(self, shapelet: Shapelet) -> Shapelet:
+        """The shapelet with its cut as found, and its distances to the clustered series too."""
+        whole = self._verify(shapelet.channel, shapelet.series, shapelet.start)
+        return replace(shapelet, orderline=whole.orderline, positions=whole.positions)
+
+    def _verify(self, channel: int, series: int, start: int) -> Shapelet:
+        windows = Windows(self.channels[channel], self.lengths[0])
+        return verify(windows, series, start, self.settings.balance, self.workers)
+
+    def _shared_pattern(self) -> tuple[Shapelet, float] | None:
+        """A pattern of the remainder's own, and its threshold.
+
+        The remaining series must match it as closely as a cluster's members must match theirs,
+        and some cluster must clearly lack it. Background fails: its patterns are everywhere.
+        """
+        rng = np.random.default_rng(self.settings.seed)
+        groups = [np.flatnonzero(self.labels == k) for k in range(UNMATCHED, len(self.rules))]
+        groups = [rng.permutation(group)[:_PATTERN_SAMPLE] for group in groups]
+        loosest = max(rule.threshold for rule in self.rules)
+        options = []
+        for channel, signals in enumerate(self.channels):
+            sources = Windows(signals, self.lengths[0], groups[0])
+            if len(sources) < SMALLEST_SIDE:
+                continue
+            targets = Windows(signals, self.lengths[0], np.concatenate(groups))
+            count = int(np.clip(_PATTERN_WORK / probe_work(targets), *_PATTERN_CANDIDATES))
+            series, starts = draw_candidates(sources, count, rng)
+            if not len(series):
+                continue
+            distances = probe_distances(targets, signals.cut(series, starts, targets.length))
+            sides = [distances[:, self.labels[targets.series] == k] for k in range(-1, len(groups))]
+            near_std = sides[0].std(axis=1)
+            near = sides[0].mean(axis=1) + near_std
+            for side in (side for side in sides[1:] if side.size):
+                far = side.mean(axis=1) - side.std(axis=1)
+                clear = (near <= loosest) & (far - near > near_std + side.std(axis=1))
+                if clear.any():
+                    i = np.argmax(np.where(clear, far - near, -1))
+                    threshold = float(near[i] + far[i]) / 2
+                    options.append((far[i] - near[i], threshold, channel, series[i], starts[i]))
+        if not options:
+            return None
+        _, threshold, *place = max(options)
+        return self._verify(*place), threshold
+
+    def _snapshot(self, note: str, progress: float, done: bool = False) -> ClusterSnapshot:
+        return ClusterSnapshot(self.labels, tuple(self.rules), note, progress, done)

@@ -68,6 +68,7 @@ def test_the_timeline_counts_samples_without_a_time_base(recording):
     [
         (CutWindows(500), "Choose a shorter one"),
         (CutWindows(2), "too short"),
+        (CutWindows(10**15), "Choose a shorter one"),
         (CutWindows(10, 0), "less than a sample"),
         (CutWindows("1 s"), "no sampling rate"),
         (CutCalendar(), "no dates"),

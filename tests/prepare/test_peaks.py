@@ -102,3 +102,17 @@ def test_a_period_is_found_under_noise_and_trend(period):
 @pytest.mark.parametrize("shape", [np.array, np.cumsum])
 def test_noise_has_no_period(shape):
     assert find_period(shape(np.random.default_rng(0).normal(size=20_000))) is None
+
+
+def test_an_empty_series_beside_a_recording_is_passed_over():
+    signal, times = heartbeats(250)
+    assert len(CutAtPeaks(20, 20).apply([np.array([]), signal])) == len(times)
+
+
+def test_events_with_two_like_phases_all_line_up_on_one():
+    rng = np.random.default_rng(0)
+    signal, places = rng.normal(0, 0.01, 30_000), np.arange(150, 29_900, 300)
+    for place in places:
+        signal[place - 8 : place + 9] += np.hanning(17)
+        signal[place + 4 : place + 21] -= rng.uniform(0.2, 1.9) * np.hanning(17)
+    assert np.ptp(detect_peaks(signal).positions - places) <= 3

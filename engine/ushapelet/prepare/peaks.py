@@ -25,7 +25,10 @@ _NONE = np.arange(0)
 
 @dataclass(frozen=True, eq=False)
 class Peaks:
-    """Peaks at `positions`, each the heart of at most `extent` samples that belong to it."""
+    """Peaks at `positions`, each the heart of at most `extent` samples that belong to it.
+
+    Sharp peaks are `striking` where they tower over everything around them.
+    """
 
     positions: np.ndarray
     sharp: bool
@@ -37,6 +40,8 @@ def detect_peaks(
     signal: np.ndarray, *, shape: str = "auto", direction: str = "auto", sensitivity: float = 1.0
 ) -> Peaks:
     """The peaks of one channel. See `CutAtPeaks` for the options."""
+    if not len(signal):
+        return Peaks(_NONE, False, 0)
     scale = None if shape == "waves" else _event_scale(signal)
     events, contrast = _events(signal, scale, direction, sensitivity) if scale else (_NONE, 0)
     sharp = Peaks(events, True, _LONGEST_EVENT * (scale or 0), contrast > _STRIKING)
@@ -45,9 +50,11 @@ def detect_peaks(
         return sharp
     period = find_period(signal)
     if shape == "auto" and len(events):
-        per_cycle = len(events) * (period or np.inf) / len(signal)
+        per_cycle = len(events) * (period or 0) / len(signal)
         # Modest events, about two to a cycle, are only the two flanks of one wave.
-        if per_cycle > 2.5 or (rhythmic and per_cycle < 1.25) or (striking and per_cycle > 0.5):
+        if not period or per_cycle > 2.5 or (striking and per_cycle > 0.5):
+            return sharp
+        if rhythmic and per_cycle < 1.25 and not _is_smooth(signal, period):
             return sharp
     crests = _crests(signal, period, -1 if direction == "down" else 1, sensitivity)
     return Peaks(crests, False, np.inf)
@@ -61,6 +68,17 @@ def is_rhythmic(positions: np.ndarray, length: int) -> bool:
     typical = np.median(intervals)
     usual = (intervals > typical / 2) & (intervals < typical * 2)
     return bool(usual.mean() > 0.8 and intervals[usual].sum() > length / 2)
+
+
+def _is_smooth(signal: np.ndarray, period: float) -> bool:
+    """Most of the swing within a cycle is slow, as in a pulse wave and unlike in a noisy ECG."""
+    block = max(int(period / 128), 1)
+    cycle, shares = period / block, []
+    for part in excerpts(signal, round(20 * period)):
+        swing = block_means(part, block)
+        swing -= ndimage.uniform_filter1d(swing, round(cycle))
+        shares.append(ndimage.gaussian_filter1d(swing, cycle / 20).var() / (swing.var() or 1))
+    return bool(np.median(shares) > 0.6)
 
 
 def _band(signal: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
@@ -127,9 +145,9 @@ def _events(
         chosen = _with_overlooked(chosen, places, strength * (heights > 1.5 * floor))
     else:  # with no rhythm to vouch for it, an event has to stand out by itself
         chosen = _without_echoes(chosen[clear[chosen]], places, relative, scale)
-    positions = _tips(found.iloc[chosen], direction)
     if not len(chosen):
         return _NONE, 0
+    positions = _tips(found.iloc[chosen], direction)
     contrast = np.median(heights[chosen] / np.maximum(floor[chosen], 1e-9 * heights[chosen]))
     return positions[~np.isnan(signal[positions])], float(contrast)
 
@@ -210,8 +228,11 @@ def _tips(events: pd.DataFrame, direction: str) -> np.ndarray:
     if direction != "auto":
         own, other = (up, down) if direction == "up" else (down, up)
         return np.unique(events[direction].to_numpy()[1.5 * own > other])
-    upright = 1.5 * up > down if 2 * (up >= down).sum() >= len(up) else up > 1.5 * down
-    return np.unique(np.where(upright, events["up"], events["down"]))
+    usual, rare = ("up", "down") if np.median(up - down) >= 0 else ("down", "up")
+    own, other = events[f"{usual} height"], events[f"{rare} height"]
+    # An event with two like phases must not flip from one to the other by chance.
+    inverted = other * own.median() > own * max(1.5 * own.median(), 3 * other.median())
+    return np.unique(np.where(inverted, events[rare], events[usual]))
 
 
 def _crests(signal: np.ndarray, period: float | None, sign: int, sensitivity: float) -> np.ndarray:

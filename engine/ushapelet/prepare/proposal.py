@@ -12,7 +12,6 @@ from ushapelet.prepare.clock import is_cut, is_dated
 from ushapelet.prepare.cuts import PERIODS, CutCalendar, CutWindows, window_for
 from ushapelet.prepare.period import find_period
 from ushapelet.prepare.resample import Resample
-from ushapelet.prepare.signals import excerpts
 from ushapelet.prepare.spans import as_span, in_samples, in_words
 from ushapelet.prepare.step import Step
 
@@ -20,6 +19,7 @@ _SOUND_RATE = 8000
 _FEWEST_SERIES = 4
 _ENOUGH_PIECES = 8
 _EXAMINED_CHANNELS = 3
+_EXAMINED_SAMPLES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ def _for_sound(data: Dataset) -> Proposal:
         "which follows the timbre"
     )
     frames = data.lengths / in_samples(mfcc.every, data.time)
-    if not _is_long(len(data), np.median(frames)):
+    if not _is_long(len(data), np.median(frames)) or frames.max() < 20:
         return Proposal((mfcc,), f"{reason}.")
     # Long enough for a word or a call, and short enough to get a few dozen windows.
-    length = next((n for n in (500, 200, 100, 50, 20) if frames.sum() >= 24 * n), 10)
+    length = next((n for n in (500, 200, 100, 50) if frames.sum() >= 24 * n), 20)
     windows = CutWindows(f"{length / 100:g} s")
     return Proposal((mfcc, windows), f"{reason}, and cut into windows of {windows.length}.")
 
@@ -114,7 +114,7 @@ def _by_rhythm(data: Dataset) -> Proposal | None:
     for channel, name in enumerate(data.channels[:_EXAMINED_CHANNELS]):
         signal = data.signal(longest, channel)
         where, named = (f" in {name}", name) if len(data.channels) > 1 else ("", None)
-        part = excerpts(signal, 1 << 20, count=3)[len(signal) > 3 << 20]
+        part = signal[max(len(signal) - _EXAMINED_SAMPLES, 0) // 2 :][:_EXAMINED_SAMPLES]
         peaks = detect_peaks(part)
         period = find_period(signal)
         steady = is_rhythmic(peaks.positions, len(part))

@@ -8,6 +8,7 @@ from ushapelet.timebase import TimeBase, parse_duration, to_samples
 
 Span = int | float | str
 
+_LONGEST = 2**50  # samples: longer than any data, and safe to add up
 _RATE = re.compile(r"\s*(\d+\.?\d*)\s*(k?)hz\s*", re.IGNORECASE)
 
 
@@ -18,7 +19,7 @@ def plain_span(value: Span) -> Span:
     except ValueError:
         parse_duration(str(value))
         return str(value).strip()
-    if isinstance(value, bool) or not 0 <= number < 2**53:
+    if isinstance(value, bool) or not 0 <= number <= _LONGEST:
         raise ValueError(value)
     return int(number) if number.is_integer() else number
 
@@ -45,7 +46,7 @@ def in_samples(span: Span, time: TimeBase | None) -> float:
         return span
     if time is None:
         return to_samples(span, time)  # refuses, in the words used for every length
-    return parse_duration(span) / time.step
+    return min(parse_duration(span) / time.step, _LONGEST)
 
 
 def whole_samples(span: Span, time: TimeBase | None, name: str, least: int = 0) -> int:

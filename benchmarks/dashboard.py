@@ -9,6 +9,7 @@ import argparse
 import os
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -49,15 +50,26 @@ def peak_memory(server: Server) -> str:
     return f"{int(peak[1]) / 1024:.0f} MB" if peak else "known on Linux only"
 
 
-def start_up(browser: Browser, file: Path, cache: str) -> tuple[float, float]:
+def fresh_install(folder: Path) -> dict[str, str]:
+    """An environment as pip leaves it: Python's bytecode is there, and numba's cache is empty."""
+    python = {"PYTHONPYCACHEPREFIX": str(folder / "bytecode"), "PYTHONDONTWRITEBYTECODE": ""}
+    imports = "ushapelet_app.frame, holoviews.plotting.bokeh, ushapelet.discovery.warmup as w"
+    subprocess.run(
+        [sys.executable, "-c", f"import {imports}; w.warm_up()"],
+        env=os.environ | python | {"NUMBA_CACHE_DIR": str(folder / "discarded")},
+        check=True,
+    )
+    return python | {"NUMBA_CACHE_DIR": str(folder / "numba")}
+
+
+def start_up(browser: Browser, file: Path, caches: dict[str, str]) -> tuple[float, float]:
     """Seconds from launch to the page, and to a first u-shapelet when Start is clicked at once."""
     launched = time.perf_counter()
-    with Server(file, NUMBA_CACHE_DIR=cache) as server:
+    with Server(file, **caches) as server:
         tab = Tab(browser, server.url)
         page = time.perf_counter() - launched
         timed_click(tab, "Start search", "series", "The best u-shapelet")
         result = time.perf_counter() - launched
-        tab.wait_for("Finished in")  # so that the cache is complete
         tab.page.close()
     return page, result
 
@@ -86,17 +98,19 @@ def main() -> None:
     print(f"{os.cpu_count()} cores, shared by the server and the browser")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium())
-        file, cache = Path(folder) / "series.csv", str(Path(folder) / "cache")
+        file, caches = Path(folder) / "series.csv", fresh_install(Path(folder))
         data = ushapelet.samples.hidden_patterns(2000, 500)
         np.savetxt(file, np.array(data.series), fmt="%.4f", delimiter=",")
 
-        page, result = start_up(browser, file, cache)
+        page, result = start_up(browser, file, caches)
         report("First start ever, to the page", (page,))
         report("First start ever, to a u-shapelet", (result,), 20)
-        pages, results = zip(*(start_up(browser, file, cache) for _ in range(repeats)), strict=True)
+        pages, results = zip(
+            *(start_up(browser, file, caches) for _ in range(repeats)), strict=True
+        )
         report("Later start, to the page", pages)
         report("Later start, to a u-shapelet", results, 5)
-        with Server(file, NUMBA_CACHE_DIR=cache) as server:
+        with Server(file, **caches) as server:
             firsts, stops = zip(*(clicks(browser, server) for _ in range(repeats)), strict=True)
             report("Start search, to a u-shapelet", firsts, 1)
             report("Stop, to its answer", stops, 0.3)

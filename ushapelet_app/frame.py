@@ -30,6 +30,7 @@ _HEADER = 48
 _FRAME = {
     "& .header": {"backgroundColor": "#16233a", "backgroundImage": "none", "boxShadow": "none"},
     "& .MuiToolbar-root": {"minHeight": _HEADER, "height": _HEADER, "px": 2, "m": 0},
+    "& .header > :not(.MuiToolbar-root)": {"display": "none"},
     "& .header .MuiIconButton-root": {"color": "#fff"},
     "& .title": {"fontSize": 19, "ml": -1},
     "& .logo": {"height": "28px !important"},

@@ -1,5 +1,6 @@
 """Serve the dashboard to this computer alone."""
 
+import gc
 import socket
 import webbrowser
 from contextlib import suppress
@@ -16,11 +17,15 @@ _LOOPBACK = "127.0.0.1"
 def serve(files: list[Path], port: int, open_browser: bool) -> None:
     """Serve until Ctrl-C. Every tab opens on `files`, or on a sample. Port 0 takes a free one."""
     port = _available(port)
+    gc.disable()  # the imports make no garbage, and looking for it costs a sixth of their time
+    try:
+        from panel.io.server import get_server
+
+        from ushapelet_app.frame import create_app
+    finally:
+        gc.freeze()
+        gc.enable()
     source = from_files(files) if files else None
-
-    from panel.io.server import get_server
-
-    from ushapelet_app.frame import create_app
 
     server = get_server(
         {"/": lambda: create_app(source)},

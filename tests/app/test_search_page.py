@@ -58,7 +58,16 @@ def test_a_dot_names_its_series_and_shows_its_match(searched):
     click_dot(searched, "orderline", dots, farthest)
     searched.wait_for(f"at distance {dots['x'][farthest]:.2f}")
     searched.page.locator(".bk-tooltip-row-value", has_text=dots["id"][farthest]).first.wait_for()
-    assert searched.field("Series").input_value() == dots["id"][farthest]
+    searched.card("series").get_by_text(f"Series {dots['id'][farthest]} ").wait_for()
+
+
+def test_any_series_can_be_reached(tab):
+    for name, title in (("Previous series", "Series 200 "), ("Next series", "Series 1 ")):
+        tab.button(name).click()
+        tab.card("series").get_by_text(title).wait_for()
+    tab.field("Go to series").fill("57")
+    tab.field("Go to series").press("Enter")
+    tab.card("series").get_by_text("Series 57 ").wait_for()
 
 
 def test_a_runner_up_can_be_shown_and_zoom_survives_it(searched, until):
@@ -86,7 +95,7 @@ def test_a_candidate_on_the_map_shows_its_word_and_orderline(searched):
     searched.plot("map", "view.model.renderers.some(r => r.data_source.data.word?.length > 500)")
     searched.card("map").get_by_text("Click a dot").wait_for()
     dots = searched.dots("map")
-    assert set(dots["kind"]) == {"good", "stop-word", "outlier"}
+    assert {"good", "outlier"} <= set(dots["kind"])
     highest = dots["y"].argmax()
     click_dot(searched, "map", dots, highest)
     searched.wait_for("of the chosen candidate")

@@ -29,7 +29,7 @@ class Palette:
         *("#2fb5d6", "#d9483b", "#93a81c", "#a9744f", "#d4b106"),
     )
     scale: tuple[str, ...] = (
-        *("#b4bdca", "#93b1d4", "#6c9fe0", "#4a86e4", "#6f6be0", "#a857c9", "#dc4f8c", "#f0730f"),
+        *("#9fd3e8", "#7cbbea", "#5ea0e8", "#4a86e4", "#6f6be0", "#a857c9", "#dc4f8c", "#f0730f"),
     )
 
     def group(self, index: int) -> str:
@@ -109,7 +109,11 @@ class Look:
         return self._style(
             hv.Labels((np.asarray(x, float), np.asarray(y, float), plain), ["x", "y"], "text"),
             {},
-            bokeh={"text_color": colour, "text_font_size": "12px", "text_align": align},
+            bokeh={
+                "text_color": colour,
+                "text_font_size": "12px",
+                "text_align": align,
+            },
             matplotlib={"color": colour, "size": 9, "horizontalalignment": align},
         )
 

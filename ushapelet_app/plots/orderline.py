@@ -31,7 +31,7 @@ def orderline_plot(
     columns = {
         "x": distances[drawn],
         "y": heights[drawn],
-        "side": np.where(near, palette.near, palette.far),
+        "side": near.astype(float),
         "id": data.table["id"].iloc[drawn].to_numpy(object),
         "known": np.array([*names, "none"], dtype=object)[codes[drawn]],
         KEY: drawn,
@@ -58,7 +58,12 @@ def orderline_plot(
         look.line(*joined(divide), palette.ink, dashed=True),
         look.line(*joined(gap), palette.shapelet, width=2),
         look.dots(
-            columns, "side", 7 if len(drawn) < 500 else 5, tooltips=tooltips[: 2 + bool(names)]
+            columns,
+            "side",
+            7 if len(drawn) < 500 else 5,
+            tooltips=tooltips[: 2 + bool(names)],
+            cmap=[palette.far, palette.near],
+            clim=(0, 1),
         ),
         look.rings(distances[ringed], heights[ringed], palette.shapelet),
         look.words(

@@ -1,7 +1,5 @@
 """A u-shapelet's shape, with level and scale removed."""
 
-from statistics import NormalDist
-
 import holoviews as hv
 import numpy as np
 
@@ -40,10 +38,12 @@ def matches_plot(data: Dataset, shapelet: Shapelet, look: Look = SCREEN) -> hv.O
 
 def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) -> hv.Overlay:
     """A candidate, and the band of heights that each letter of its SAX word stands for."""
+    from ushapelet.discovery.sax import BREAKPOINT
+
     axis, palette = TimeAxis.of(data, shapelet.length), look.palette
     x, y = _shape(axis, shapelet.values)
     bottom, top = min(y.min(), -1.4), max(y.max(), 1.4)
-    bands = np.array([bottom, *NormalDist().quantiles(len(_LETTERS)), top])
+    bands = np.array([bottom, -BREAKPOINT, 0, BREAKPOINT, top])
     levels = np.array([_LETTERS.index(letter) for letter in word])
     edges = np.linspace(0, x[-1], len(word) + 1)
     above = np.full(len(word), top + 0.09 * (top - bottom))

@@ -24,7 +24,7 @@ def candidate_map(
     columns = {
         "x": x[drawn],
         "y": y[drawn],
-        "Gap": np.maximum(gaps[drawn], 0),
+        "Gap": np.maximum(survey.gap[drawn], 0),
         "score": np.array(
             ["not scored" if np.isnan(g) else f"{g:.3f}" for g in survey.gap[drawn]], object
         ),
@@ -41,11 +41,12 @@ def candidate_map(
         "cmap": list(palette.scale),
         "clim": (0, max(gaps.max(), 0.01)),
         "colorbar": True,
+        "clipping_colors": {"NaN": palette.far},
     }
     layers = [
         look.boxes(([0, high], 0, [low, len(data)], top), palette.far, alpha=0.14),
         look.dots(columns, "Gap", size=6, tooltips=tooltips, clabel="Gap", **colouring),
-        look.rings(x[ringed], y[ringed], palette.shapelet),
+        look.rings(x[ringed], y[ringed], palette.ink),
         look.words([0], [top * 1.08], ["outlier"], palette.ink, "left"),
         look.words([(low + high) / 2], [top * 1.08], ["good"], palette.near),
         look.words([len(data)], [top * 1.08], ["stop-word"], palette.ink, "right"),
@@ -56,14 +57,14 @@ def candidate_map(
 
 
 def gap_histogram(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
-    """The gaps of the random candidates. Ticks below mark all that split as the best does."""
+    """The gaps of the random candidates. Ticks above mark all that split as the best does."""
     palette, scored = look.palette, ~np.isnan(survey.gap)
     edges = np.histogram_bin_edges(survey.gap[scored], _BINS)
 
     def counts(among: np.ndarray) -> np.ndarray:
         return np.histogram(survey.gap[scored & survey.random & among], edges)[0]
 
-    depth = np.array([-0.13, -0.03]) * max(counts(scored).max(), 1)
+    strip = np.array([1.05, 1.15]) * max(counts(scored).max(), 1)
     layers = []
     for among, colour, legend in (
         (scored, palette.far, "other split"),
@@ -72,7 +73,7 @@ def gap_histogram(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
     ):
         layers.append(look.boxes((edges[:-1], 0, edges[1:], counts(among)), colour, 1, legend))
         if among is not scored:
-            ticks = ((np.full(2, gap), depth) for gap in spread(np.sort(survey.gap[among]), 300))
+            ticks = ((np.full(2, gap), strip) for gap in spread(np.sort(survey.gap[among]), 300))
             layers.append(look.line(*joined(ticks), colour, width=1))
     return look.figure(layers, "Gap", "Candidates", show_legend=look.backend != "bokeh")
 
@@ -85,15 +86,14 @@ def rand_index_plot(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
     lowest = np.minimum.accumulate(survey.rand_index[known][::-1])[::-1]
     kept = spread(np.arange(len(known)), DOTS)
     drawn = known[kept]
-    colours = np.select(
-        [survey.good_enough[drawn], survey.same_split[drawn]],
-        [palette.shapelet, palette.near],
-        palette.far,
-    )
-    columns = {"x": survey.gap[drawn], "y": survey.rand_index[drawn], "split": colours, KEY: drawn}
+    splits = survey.same_split[drawn].astype(float) + survey.good_enough[drawn]
+    colours = [palette.far, palette.near, palette.shapelet]
+    columns = {"x": survey.gap[drawn], "y": survey.rand_index[drawn], "split": splits, KEY: drawn}
     tooltips = [("Gap", "@x{0.000}"), ("Rand index", "@y{0.000}")]
     layers = [
-        look.dots(columns, "split", size=5, alpha=0.6, tooltips=tooltips),
+        look.dots(
+            columns, "split", size=5, alpha=0.6, tooltips=tooltips, cmap=colours, clim=(0, 2)
+        ),
         look.line(survey.gap[drawn], lowest[kept], palette.ink),
     ]
     return look.figure(layers, "Gap", "Rand index", padding=0.06)

@@ -14,7 +14,7 @@ from ushapelet_app.state.settings import SearchSettings
 class Analysis(param.Parameterized):
     """A result stays until the next run has something to put in its place, or the data changes."""
 
-    data = param.ClassSelector(class_=Dataset, allow_None=False)
+    data: param.Parameter[Dataset] = param.Parameter()
     snapshot = param.Parameter(doc="The newest snapshot; None before the first run")
     stale = param.Boolean(doc="Whether the settings have changed since the snapshot's run")
 

@@ -55,6 +55,14 @@ class Search(Analysis):
         self._browsing = True
         self.param.update(series=series, channel=self.channel if channel is None else channel)
 
+    def find(self, name: str) -> int | None:
+        """The series of that name or, failing that, the first whose name contains it."""
+        ids = self.data.table["id"]
+        for found in (ids == name, ids.str.contains(name, case=False, regex=False)):
+            if found.any():
+                return int(found.argmax())
+        return None
+
     def reset(self, data: Dataset) -> None:
         with param.parameterized.batch_call_watchers(self):
             super().reset(data)

@@ -12,7 +12,7 @@ from ushapelet_app.state.uploads import Uploads
 
 
 class Workspace(param.Parameterized):
-    source = param.ClassSelector(class_=Source, allow_None=False)
+    source: param.Parameter[Source] = param.Parameter()
 
     def __init__(self, source: Source) -> None:
         super().__init__(source=source)

@@ -67,7 +67,7 @@ class Card(pn.viewable.Viewer):
 class PlotCard(Card):
     def __init__(self, name: str, *controls: Any, share: float = 1, **handlers: Any) -> None:
         self.plot = LivePlot(**handlers)
-        super().__init__(name, self.plot.pane, *controls, share=share)
+        super().__init__(name, self.plot.layout, *controls, share=share)
 
     def draw(self, plot: hv.Overlay, subject: object = None) -> None:
         self.plot.draw(plot, subject)

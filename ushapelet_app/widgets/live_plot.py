@@ -6,6 +6,7 @@ from typing import Any
 import holoviews as hv
 import panel as pn
 from bokeh import events, models
+from bokeh.models.annotations import ColorBar
 
 from ushapelet_app.plots.look import KEY
 
@@ -30,11 +31,15 @@ class LivePlot:
         self._pipe: hv.streams.Pipe | None = None
         self._plot: Any = None
         self._subject: object = None
-        self.pane = pn.pane.Bokeh(sizing_mode="stretch_both", margin=0, visible=False)
+        # Within a Pane, a figure is laid out on its own. As a direct child, it would be measured
+        # and painted again whenever any text on the page changed.
+        self._island = models.Pane(styles={"position": "absolute", "inset": "0"})
+        holder = models.Column(children=[self._island], sizing_mode="stretch_both")
+        self.layout = pn.pane.Bokeh(holder, sizing_mode="stretch_both", margin=0, visible=False)
 
     def draw(self, plot: hv.Overlay, subject: object = None) -> None:
         """Plots of one subject must have the same layers. A new subject starts afresh."""
-        plot = plot.opts(apply_ranges=False, default_tools=[], backend="bokeh")
+        plot = plot.opts(apply_ranges=False, default_tools=[], margin=0, backend="bokeh")
         if self._pipe and subject == self._subject:
             self._pipe.send(plot)
             return
@@ -44,7 +49,7 @@ class LivePlot:
         frames = hv.DynamicMap(lambda data: data, streams=[self._pipe], cache_size=1)
         self._plot = hv.renderer("bokeh").get_plot(frames)
         self._equip(self._plot.state)
-        self.pane.object = self._plot.state
+        self._island.elements = [self._plot.state]
 
     def _equip(self, figure: Any) -> None:
         figure.update(
@@ -55,7 +60,10 @@ class LivePlot:
             min_border=4,
             stylesheets=[":host { font-size: 12px }"],
         )
-        figure.axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        for axis in figure.axis:
+            axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        for bar in figure.select(ColorBar):
+            bar.update(width=8, padding=4, ticker=models.BasicTicker(desired_num_ticks=4))
         hovers = figure.select(models.HoverTool)
         for hover in hovers:
             hover.update(visible=False, limit=1)

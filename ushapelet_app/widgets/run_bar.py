@@ -94,6 +94,7 @@ class RunBar(pn.viewable.Viewer):
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
+    @pn.io.hold()
     def _draw_all(self, *_: object) -> None:
         job = self._analysis.job
         self._start.visible = not job.active

@@ -6,12 +6,13 @@ import param
 
 from ushapelet.discovery.results import Candidate
 from ushapelet_app.pages import wording
+from ushapelet_app.pages.search.picker import SeriesPicker
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.orderline import DOTS, orderline_plot
 from ushapelet_app.plots.series import DETAIL, series_plot
 from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import PlotCard, row, stack
-from ushapelet_app.widgets.fields import COMPACT, offer_channels
+from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, notice
 
@@ -30,24 +31,16 @@ class Inspection(pn.viewable.Viewer):
     def __init__(self, search: Search, painter: Painter) -> None:
         super().__init__()
         self._search = search
-        self._syncing = False
-        self._number = pmui.IntInput(label="Series", start=1, value=1, width=110, **COMPACT)
-        self._channel = pmui.Select(label="Channel", width=150, **COMPACT)
+        picker = SeriesPicker(search)
         self._back = pmui.Button(
             label="Back to the best", variant="outlined", color="primary", visible=False, **COMPACT
         )
-        self._series = PlotCard(
-            "series", self._channel, self._number, on_brush=self._brush, on_zoom=self._zoom
-        )
+        self._series = PlotCard("series", picker, on_brush=self._brush, on_zoom=self._zoom)
         self._orderline = PlotCard("orderline", self._back, on_pick=self._pick)
         self._error = Text()
         self._layout = stack(self._error, row(self._series, self._orderline), min_height=240)
 
-        self._adopt_data()
-        search.param.watch(self._adopt_data, "data")
-        search.param.watch(self._sync_fields, ["series", "channel"])
-        for field in (self._number, self._channel):
-            field.param.watch(self._browse, "value")
+        search.param.watch(lambda _: self.param.update(zoom=None), "data")
         self._back.on_click(self._return_to_best)
         search.scoring.param.watch(lambda event: self._error.say(notice(event.new)), "error")
         causes = search.param.data, search.param.shown, search.param.series, search.param.origin
@@ -56,21 +49,6 @@ class Inspection(pn.viewable.Viewer):
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
-
-    def _adopt_data(self, *_: object) -> None:
-        self._syncing, self.zoom = True, None
-        self._number.param.update(value=1, end=len(self._search.data))
-        offer_channels(self._channel, self._search.data)
-        self._sync_fields()
-
-    def _sync_fields(self, *_: object) -> None:
-        self._syncing = True
-        self._number.value, self._channel.value = self._search.series + 1, self._search.channel
-        self._syncing = False
-
-    def _browse(self, _: object) -> None:
-        if not self._syncing and self._number.value:
-            self._search.browse(self._number.value - 1, self._channel.value)
 
     def _return_to_best(self, _: object) -> None:
         if self._search.ranking:
@@ -118,8 +96,8 @@ class Inspection(pn.viewable.Viewer):
             )
             return
         explanation = (
-            "A dot for each series; click one to see its match. The gap is the room between the "
-            "two sides’ bands (mean ± spread)."
+            "Each dot is a series; click it for its match. The gap lies between the sides’ bands "
+            "(mean ± spread)."
             if shown.cut
             else "A dot for each series. No cut divides them into sides of allowed sizes."
         )

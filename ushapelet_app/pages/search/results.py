@@ -1,5 +1,7 @@
 """The matches of the u-shapelet on show, the runners-up, and the search's course."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import panel as pn
@@ -32,8 +34,9 @@ class Results(pn.viewable.Viewer):
             disabled=True,
             sortable=False,
             selectable=1,
+            row_height=28,
             layout="fit_columns",
-            widths={"Shape": 68, "Gap": 48, "Length": 56, "Near": 56},
+            widths={"Shape": 76, "Gap": 52, "Length": 66, "Near": 56},
             theme="simple",
             stylesheets=[TABLE_CSS],
             sizing_mode="stretch_both",
@@ -102,11 +105,11 @@ class Results(pn.viewable.Viewer):
 
     def _draw_progress(self) -> None:
         search = self._search
-        several = len({length for _, _, length in search.history}) > 1
+        fell = any(later[1] < earlier[1] for earlier, later in pairwise(search.history))
         self._progress.explain(
             "Gap over time",
-            "It can fall when another length proves stronger."
-            if several
+            "It fell when another length proved stronger."
+            if fell
             else "A larger gap is a cleaner division.",
         )
         if search.history:

@@ -116,3 +116,11 @@ def test_events_with_two_like_phases_all_line_up_on_one():
         signal[place - 8 : place + 9] += np.hanning(17)
         signal[place + 4 : place + 21] -= rng.uniform(0.2, 1.9) * np.hanning(17)
     assert np.ptp(detect_peaks(signal).positions - places) <= 3
+
+
+def test_wide_inverted_beats_are_not_mistaken_for_their_tall_t_waves():
+    times = np.arange(1, 100) * 0.83
+    since = np.arange(0, 83, 1 / 360)[:, None] - times
+    signal = 0.7 * np.exp(-0.5 * ((since - 0.33) / 0.07) ** 2) - np.exp(-0.5 * (since / 0.035) ** 2)
+    noisy = signal.sum(axis=1) + np.random.default_rng(0).normal(0, 0.02, len(signal))
+    np.testing.assert_allclose(detect_peaks(noisy).positions / 360, times, atol=0.02)

@@ -54,7 +54,7 @@ def detect_peaks(
         # Modest events, about two to a cycle, are only the two flanks of one wave.
         if not period or per_cycle > 2.5 or (striking and per_cycle > 0.5):
             return sharp
-        if rhythmic and per_cycle < 1.25 and not _is_smooth(signal, period):
+        if rhythmic and per_cycle < 1.25:
             return sharp
     crests = _crests(signal, period, -1 if direction == "down" else 1, sensitivity)
     return Peaks(crests, False, np.inf)
@@ -68,17 +68,6 @@ def is_rhythmic(positions: np.ndarray, length: int) -> bool:
     typical = np.median(intervals)
     usual = (intervals > typical / 2) & (intervals < typical * 2)
     return bool(usual.mean() > 0.8 and intervals[usual].sum() > length / 2)
-
-
-def _is_smooth(signal: np.ndarray, period: float) -> bool:
-    """Most of the swing within a cycle is slow, as in a pulse wave and unlike in a noisy ECG."""
-    block = max(int(period / 128), 1)
-    cycle, shares = period / block, []
-    for part in excerpts(signal, round(20 * period)):
-        swing = block_means(part, block)
-        swing -= ndimage.uniform_filter1d(swing, round(cycle))
-        shares.append(ndimage.gaussian_filter1d(swing, cycle / 20).var() / (swing.var() or 1))
-    return bool(np.median(shares) > 0.6)
 
 
 def _band(signal: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
@@ -171,7 +160,7 @@ def _candidates(signal: np.ndarray, scale: float, first: int) -> pd.DataFrame:
     places = places[(low + places * block >= first) & (low + places * block < end)]
     stretches = envelope[: max(len(envelope) // around, 1) * around]
     floors = np.median(stretches.reshape(-1, min(around, len(envelope))), axis=1)
-    reach = round(4 * width)
+    reach = round(0.8 * _APART * width)
     near = (places[:, None] + np.arange(-reach, reach + 1)).clip(0, len(band) - 1)
     columns = {
         "place": low + places * block,

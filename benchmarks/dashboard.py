@@ -21,23 +21,22 @@ from playwright.sync_api import Browser, sync_playwright
 import ushapelet
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from dashboard_driver import Server, Tab, find_chromium
+from dashboard_driver import SAYS, Server, Tab, find_chromium
 
 # Clicks a button, and gives the seconds until a frame with `text` in `element` has been painted.
 # A plot's caption and its data arrive in one message.
 _CLICK_AND_TIME = """
 async (button, [element, text]) => {
     const frame = () => new Promise(requestAnimationFrame)
-    const says = node => (node.nodeType == Node.TEXT_NODE && node.data.includes(text))
-        || [...(node.shadowRoot ?? node).childNodes].some(says)
+    const says = SAYS
     const start = performance.now()
     button.click()
-    while (!says(element)) await frame()
+    while (!says(element, text)) await frame()
     await frame()
     await frame()
     return (performance.now() - start) / 1000
 }
-"""
+""".replace("SAYS", SAYS.strip())
 
 
 def timed_click(tab: Tab, button: str, card: str, text: str) -> float:

@@ -26,6 +26,15 @@ _VIEW = """
     })[index]
 """
 
+# Whether an element shows a text, in whatever shadow tree.
+SAYS = """
+function says(node, text) {
+    if (node.nodeType == Node.TEXT_NODE) return node.data.includes(text)
+    if (node.nodeName == "SCRIPT" || node.nodeName == "STYLE") return false
+    return [...(node.shadowRoot ?? node).childNodes].some(child => says(child, text))
+}
+"""
+
 
 def find_chromium():
     return next(filter(None, map(shutil.which, _BROWSERS)), None)
@@ -75,7 +84,8 @@ class Tab:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(url)
-        self.button("Start search").wait_for()
+        # Polled more often than a locator is, since the benchmark times it.
+        self.page.wait_for_function(f"({SAYS})(document.body, 'Start search')", polling=40)
 
     @property
     def status(self):

@@ -12,10 +12,10 @@ from ushapelet_app.pages.clusters import ClustersPage
 from ushapelet_app.pages.data import DataPage
 from ushapelet_app.pages.search import SearchPage
 from ushapelet_app.state.sources import Source, from_sample
-from ushapelet_app.state.warmup import warm_up
+from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import ASSETS, GAP, THEME
+from ushapelet_app.widgets.style import GAP, LOGO, THEME
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
 
@@ -47,7 +47,6 @@ _TABS = {
 def create_app(source: Source | None = None) -> pmui.Page:
     """The page of the tab that is being opened, on `source` or on the Trace sample."""
     pn.extension("tabulator", respect_explicit_sizing=True)
-    warm_up()
     workspace = Workspace(source or from_sample("trace"))
     pn.state.on_session_destroyed(lambda _: workspace.close())
     painter = Painter(curdoc(), workspace.poll)
@@ -65,11 +64,12 @@ def create_app(source: Source | None = None) -> pmui.Page:
     name_source()
     workspace.param.watch(name_source, "source")
     pages = Switcher(menu, [partial(page, workspace) for page in PAGES.values()], painter)
-    logo = ASSETS / "logo.svg"
+    # Not before the page has been sent, which it would hold up.
+    curdoc().add_timeout_callback(start_warm_up, 300)
     return pmui.Page(
         title="ushapelet",
-        logo=logo,
-        favicon=logo,
+        logo=LOGO,
+        favicon=LOGO,
         site_url="",
         header=[menu, loaded],
         main=[pn.Column(pages, sizing_mode="stretch_both", margin=GAP)],

@@ -1,15 +1,19 @@
 """Serve the dashboard to this computer alone."""
 
 import gc
+import logging
 import socket
+import sys
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
+from tornado.websocket import WebSocketClosedError
+
 from ushapelet.errors import InputError
 from ushapelet_app.state.sources import from_files
-from ushapelet_app.state.warmup import warm_up
+from ushapelet_app.state.warmup import start_warm_up
 
 _LOOPBACK = "127.0.0.1"
 
@@ -38,13 +42,20 @@ def serve(files: list[Path], port: int, open_browser: bool) -> None:
         unused_session_lifetime_milliseconds=5000,
     )
     address = f"http://{_LOOPBACK}:{port}/"
+    logging.getLogger("asyncio").addFilter(_matters)
+    sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
-    warm_up()
+    server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then
     print(f"ushapelet is running at {address} (Ctrl-C ends it)", flush=True)
     if open_browser:
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run_until_shutdown()
+
+
+def _matters(record: logging.LogRecord) -> bool:
+    """Panel leaves a traceback whenever a tab is closed while an update is on its way to it."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 def _available(port: int) -> int:

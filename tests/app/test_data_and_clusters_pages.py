@@ -30,7 +30,7 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_sent(tab, tmp_path):
 
 
 def test_a_name_stays_text(tab, tmp_path):
-    name = "$$x$$ &amp; **y**.csv"
+    name = "$$x$$ &amp; `y` [z](z).csv"
     (tmp_path / name).write_text("0.5,1.5,0.2\n1.1,0.3,0.9\n")
     tab.upload(tmp_path / name)
     tab.card("summary").get_by_role("status").filter(has_text=name).wait_for()
@@ -41,7 +41,7 @@ def test_a_multichannel_sample_has_named_channels_and_seconds(tab):
     tab.card("samples").get_by_text("Basic motions", exact=True).click()
     tab.plot("overview", "view.model.left[0].axis_label == 'accelerometer x'")
     tab.card("overview").get_by_role("combobox").click()
-    tab.page.get_by_role("option", name="gyroscope z").click()
+    tab.page.get_by_role("menuitem", name="gyroscope z").click()
     tab.plot("overview", "view.model.left[0].axis_label == 'gyroscope z'")
     tab.go("Search")
     tab.search("2 s")

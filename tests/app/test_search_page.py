@@ -28,7 +28,7 @@ def start_endless_search(tab, path):
     tab.go("Search")
     tab.button("Advanced").click()
     tab.page.get_by_role("combobox").filter(has_text="Automatic").click()
-    tab.page.get_by_role("option", name="Exact").click()
+    tab.page.get_by_role("menuitem", name="Exact").click()
     tab.page.get_by_role("dialog").get_by_label("close").click()
     tab.button("Start search").click()
     tab.wait_for("Best gap")

@@ -7,6 +7,13 @@ from dashboard_driver import Server
 from ushapelet import InputError
 from ushapelet_app.server import serve
 
+# A server whose compiling never ends.
+_NEVER_READY = """
+import threading, ushapelet, ushapelet.discovery.warmup, ushapelet_app.server
+ushapelet.search = ushapelet.discovery.warmup.warm_up = lambda *_, **__: threading.Event().wait()
+ushapelet_app.server.serve([], 0, False)
+"""
+
 
 def test_a_busy_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -42,4 +49,14 @@ def test_panel_serve_runs_the_app(browser, open_tab, until, pytestconfig):
         tab.search("50")
         assert "Best gap 0.75" in tab.status.inner_text()
         assert "Traceback" not in own.log
+        tab.page.close()
+
+
+def test_a_first_start_says_what_it_is_waiting_for(browser, open_tab):
+    with Server(command=["-c", _NEVER_READY]) as own:
+        tab = open_tab(own.url)
+        tab.button("Start search").click()
+        tab.wait_for("Waiting for the search code to be made ready")
+        tab.button("Stop").click()
+        tab.wait_for("Find the shape")
         tab.page.close()

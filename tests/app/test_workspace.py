@@ -5,7 +5,6 @@ import ushapelet
 from ushapelet.discovery.results import Candidate
 from ushapelet_app.pages import clusters as clusters_page
 from ushapelet_app.pages.search import status
-from ushapelet_app.state import warmup
 from ushapelet_app.state.settings import parse_lengths
 from ushapelet_app.state.sources import from_files, from_sample
 from ushapelet_app.state.workspace import Workspace
@@ -118,11 +117,12 @@ def test_closing_ends_the_work_and_removes_the_uploads(workspace, until, monkeyp
     def endless(*_, **__):
         try:
             while True:
-                yield events.append("step") if not events else None
+                events[:] = ["step"]
+                yield None
         finally:
             events.append("closed")
 
-    monkeypatch.setattr(ushapelet, "search", endless, raising=False)
+    monkeypatch.setattr(ushapelet, "search", endless)
     workspace.uploads.append("x.csv", b"1")
     (path,) = workspace.uploads.finish()
     workspace.search.start()
@@ -130,8 +130,3 @@ def test_closing_ends_the_work_and_removes_the_uploads(workspace, until, monkeyp
     workspace.close()
     until(lambda: "closed" in events)
     assert not path.exists()
-
-
-def test_the_warm_up_is_shared_and_ends():
-    assert warmup.warm_up() is warmup.warm_up()
-    assert warmup.warm_up().result() is None

@@ -18,7 +18,7 @@ from ushapelet_app.plots.series import CLUSTER_LINES, cluster_plot
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import PlotCard, stack
-from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.fields import COMPACT, SELECT
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, length_field
 from ushapelet_app.widgets.style import SURFACE
@@ -35,7 +35,7 @@ class ClustersPage(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace, painter: Painter) -> None:
         super().__init__()
         clusters = workspace.clusters
-        count = pmui.Select.from_param(clusters.settings.param.n_clusters, width=125, **COMPACT)
+        count = pmui.Select.from_param(clusters.settings.param.n_clusters, width=125, **SELECT)
         bar = RunBar(
             clusters,
             painter,

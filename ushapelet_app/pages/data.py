@@ -13,7 +13,7 @@ from ushapelet_app.plots.series import OVERVIEW_LINES, overview_plot
 from ushapelet_app.state.sources import from_files, from_sample
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
-from ushapelet_app.widgets.fields import COMPACT, offer_channels
+from ushapelet_app.widgets.fields import SELECT, offer_channels
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
@@ -28,7 +28,7 @@ class DataPage(pn.viewable.Viewer):
         self._workspace = workspace
         self._error = Text()
         self._summary = Text(css_classes=["summary"], styles=SURFACE | {"padding": "12px 14px"})
-        self._channel = pmui.Select(label="Channel", width=180, **COMPACT)
+        self._channel = pmui.Select(label="Channel", width=180, **SELECT)
         self._overview = PlotCard("overview", self._channel)
         self._layout = row(
             self._chooser(), stack(self._error, self._summary, self._overview, min_height=400)

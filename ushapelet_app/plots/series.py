@@ -86,7 +86,7 @@ def cluster_plot(
     backdrop, marked = (lines, matches) if shapelet else ([], lines)
     layers = [
         look.line(*joined(backdrop), look.palette.far, width=1, alpha=0.35),
-        look.line(*joined(marked), colour, width=1.4, alpha=0.85),
+        look.line(*joined(marked), colour, width=1.2, alpha=0.8),
     ]
     return look.figure(layers, axis.label, value_label(data, channel))
 

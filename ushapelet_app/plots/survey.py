@@ -17,13 +17,18 @@ _BINS = 30
 def candidate_map(
     data: Dataset, survey: Survey, selected: int | None = None, look: Look = SCREEN
 ) -> hv.Overlay:
-    """Collision mean against spread, in the zones of SUSh's filter. High gaps are drawn last."""
-    palette, x, y = look.palette, survey.collision_mean, survey.collision_spread
+    """Collision mean against spread, in the zones of SUSh's filter. High gaps are drawn last.
+
+    The mean is on a square-root scale, since in noisy data nearly all candidates have a low one.
+    """
+    palette, y = look.palette, survey.collision_spread
+    x = np.sqrt(survey.collision_mean / len(data))
     gaps = np.nan_to_num(survey.gap, nan=-np.inf)
     drawn = spread(np.argsort(gaps, kind="stable"), DOTS)
     columns = {
         "x": x[drawn],
         "y": y[drawn],
+        "mean": survey.collision_mean[drawn],
         "Gap": np.maximum(survey.gap[drawn], 0),
         "score": np.array(
             ["not scored" if np.isnan(g) else f"{g:.3f}" for g in survey.gap[drawn]], object
@@ -33,8 +38,14 @@ def candidate_map(
         "id": data.table["id"].iloc[survey.series[drawn]].to_numpy(object),
         KEY: drawn,
     }
-    tooltips = [("Series", "@id"), ("Kind", "@kind"), ("SAX word", "@word"), ("Gap", "@score")]
-    low, high = survey.mean_bounds
+    tooltips = [
+        ("Series", "@id"),
+        ("Kind", "@kind"),
+        ("Collisions", "@mean{0.0} ± @y{0.0}"),
+        ("SAX word", "@word"),
+        ("Gap", "@score"),
+    ]
+    low, high = np.sqrt(np.array(survey.mean_bounds) / len(data))
     top = max(y.max(), 1) * 1.05
     ringed = [] if selected is None else [selected]
     colouring: dict[str, Any] = {
@@ -44,15 +55,20 @@ def candidate_map(
         "clipping_colors": {"NaN": palette.far},
     }
     layers = [
-        look.boxes(([0, high], 0, [low, len(data)], top), palette.far, alpha=0.14),
+        look.boxes(([0, high], 0, [low, 1], top), palette.far, alpha=0.14),
         look.dots(columns, "Gap", size=6, tooltips=tooltips, clabel="Gap", **colouring),
         look.rings(x[ringed], y[ringed], palette.ink),
         look.words([0], [top * 1.08], ["outlier"], palette.ink, "left"),
-        look.words([(low + high) / 2], [top * 1.08], ["good"], palette.near),
-        look.words([len(data)], [top * 1.08], ["stop-word"], palette.ink, "right"),
+        look.words([0.6 * low + 0.4 * high], [top * 1.08], ["good"], palette.near),
+        look.words([1], [top * 1.08], ["stop-word"], palette.ink, "right"),
     ]
     return look.figure(
-        layers, "Collision mean (series)", "Collision spread", show_grid=False, padding=(0.02, 0.07)
+        layers,
+        "Collision mean (share of the series)",
+        "Collision spread",
+        xticks=[(np.sqrt(share), f"{share:.0%}") for share in (0, 0.02, 0.1, 0.25, 0.5, 0.9)],
+        show_grid=False,
+        padding=(0.02, 0.07),
     )
 
 

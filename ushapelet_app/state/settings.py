@@ -49,11 +49,14 @@ class SearchSettings(param.Parameterized):
 
 
 class ClusterSettings(SearchSettings):
-    n_clusters: param.Selector[int | None] = param.Selector(
-        label="Clusters", objects={"Automatic": None, **{str(k): k for k in range(2, 51)}}
+    n_clusters: param.Selector[int] = param.Selector(
+        label="Clusters", objects={"Automatic": 0, **{str(k): k for k in range(2, 51)}}
     )
     method: param.Selector[str] = param.Selector(
         label="Method",
         objects={"Automatic": "auto", "Split": "split"},
         doc="Split peels off the near side of the best u-shapelet, and repeats on the rest.",
     )
+
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | {"n_clusters": self.n_clusters or None}

@@ -1,22 +1,21 @@
 """Compile or load the engine's loops once per process, in the background."""
 
-from concurrent.futures import Future
-from functools import cache
-from threading import Thread
+from threading import Event, Lock, Thread
+
+# Set once a search would begin without delay.
+engine_ready = Event()
+_once = Lock()
 
 
-@cache
-def warm_up() -> Future[None]:
-    """Starts on the first call. The future is done once a search would begin without delay."""
-    ready: Future[None] = Future()
+def start_warm_up() -> None:
+    if _once.acquire(blocking=False):
+        Thread(target=_warm_up, name="ushapelet-warm-up", daemon=True).start()
 
-    def run() -> None:
-        try:
-            from ushapelet.discovery import warmup
 
-            warmup.warm_up()
-        finally:
-            ready.set_result(None)
+def _warm_up() -> None:
+    try:
+        from ushapelet.discovery.warmup import warm_up
 
-    Thread(target=run, name="ushapelet-warm-up", daemon=True).start()
-    return ready
+        warm_up()
+    finally:
+        engine_ready.set()

@@ -7,6 +7,8 @@ import panel_material_ui as pmui
 from ushapelet.dataset import Dataset
 
 COMPACT: dict[str, Any] = {"size": "small", "margin": 0, "align": "center"}
+# A compact Select is lower than a compact text field.
+SELECT: dict[str, Any] = COMPACT | {"sx": {"height": 36}}
 
 
 def offer_channels(select: pmui.Select, data: Dataset) -> None:

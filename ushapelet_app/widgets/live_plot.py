@@ -7,6 +7,7 @@ import holoviews as hv
 import panel as pn
 from bokeh import events, models
 from bokeh.models.annotations import ColorBar
+from bokeh.models.ui import Pane
 
 from ushapelet_app.plots.look import KEY
 
@@ -33,7 +34,7 @@ class LivePlot:
         self._subject: object = None
         # Within a Pane, a figure is laid out on its own. As a direct child, it would be measured
         # and painted again whenever any text on the page changed.
-        self._island = models.Pane(styles={"position": "absolute", "inset": "0"})
+        self._island = Pane(styles={"position": "absolute", "inset": "0"})
         holder = models.Column(children=[self._island], sizing_mode="stretch_both")
         self.layout = pn.pane.Bokeh(holder, sizing_mode="stretch_both", margin=0, visible=False)
 

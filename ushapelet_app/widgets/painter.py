@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import param
 from bokeh.document import Document
-from panel.io import hold
+from panel.io import hold, state
 from panel.viewable import Viewable
 
 _POLL_MS = 25
@@ -18,7 +18,7 @@ class _Drawing:
     draw: Callable[[], None]
     holders: tuple[Viewable, ...]
     rest: float
-    due: bool = True
+    due_since: int | None = None
     next_time: float = 0.0
 
 
@@ -29,6 +29,7 @@ class _Loop:
         self.drawings: list[_Drawing] = []
         self._document, self._poll = document, poll
         self._scheduled = False
+        self.ticks = 0
 
     def wake(self, delay: int = 0) -> None:
         if not self._scheduled:
@@ -36,17 +37,21 @@ class _Loop:
             self._document.add_timeout_callback(self._tick, delay)
 
     def due(self) -> list[_Drawing]:
-        return [d for d in self.drawings if d.due and all(holder.visible for holder in d.holders)]
+        """In the order of asking and, among those asked for together, of `follow`."""
+        asked = (drawing for drawing in self.drawings if drawing.due_since is not None)
+        on_show = (d for d in asked if all(holder.visible for holder in d.holders))
+        return sorted(on_show, key=lambda drawing: drawing.due_since or 0)
 
     def _tick(self) -> None:
         working, ready = True, []
+        self.ticks += 1
         try:
             with hold(self._document):
                 working = self._poll()
                 ready = [d for d in self.due() if d.next_time <= time.monotonic()]
                 if ready:
-                    drawing = min(ready, key=lambda d: d.next_time)
-                    drawing.due = False
+                    drawing = ready[0]
+                    drawing.due_since = None
                     drawing.draw()
                     drawing.next_time = time.monotonic() + drawing.rest
         finally:
@@ -69,18 +74,34 @@ class Painter:
         self.wake_on(holder.param.visible)
         return inner
 
-    def follow(self, draw: Callable[[], None], *causes: param.Parameter, rest: float = 0.3) -> None:
-        """Call `draw` soon, and after any of `causes` changes, with `rest` seconds in between."""
+    def follow(
+        self,
+        draw: Callable[[], None],
+        *causes: param.Parameter,
+        rest: float = 0.3,
+        delay: float = 0,
+    ) -> None:
+        """Call `draw` soon, and after any of `causes` changes.
+
+        `rest` is the least time between two calls, and `delay` between a change and its call.
+        """
         drawing = _Drawing(draw, self._holders, rest)
         self._loop.drawings.append(drawing)
 
         def request(*_: object) -> None:
-            drawing.due = True
+            if drawing.due_since is None:
+                drawing.due_since = self._loop.ticks
+            if delay:
+                drawing.next_time = time.monotonic() + delay
             self._loop.wake()
 
         for cause in causes:
             cause.owner.param.watch(request, cause.name)
         request()
+
+    def when_idle(self, draw: Callable[[], None], *causes: param.Parameter) -> None:
+        """Like `follow`, for work that can wait until the page has loaded and settled."""
+        state.onload(lambda: self.follow(draw, *causes, delay=0.5))
 
     def wake_on(self, *causes: param.Parameter) -> None:
         for cause in causes:

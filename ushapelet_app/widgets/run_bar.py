@@ -8,7 +8,7 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet_app.state.analysis import Analysis
-from ushapelet_app.state.warmup import warm_up
+from ushapelet_app.state.warmup import engine_ready
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.painter import Painter
@@ -73,8 +73,8 @@ class RunBar(pn.viewable.Viewer):
             variant="determinate",
             value=0,
             margin=0,
-            sizing_mode="stretch_width",
-            styles={"position": "absolute", "inset": "auto 8px 0 8px", "width": "auto"},
+            width=None,
+            styles={"position": "absolute", "inset": "auto 8px 0 8px"},
             sx={"height": 3},
         )
         self._dialog: pmui.Dialog | None = None
@@ -111,7 +111,7 @@ class RunBar(pn.viewable.Viewer):
         started = analysis.snapshot is not None and not analysis.waiting
         progress = analysis.snapshot.progress if started else 0
         stale = analysis.stale and not analysis.job.active
-        if analysis.job.status == "running" and not progress and not warm_up().done():
+        if analysis.job.status == "running" and not progress and not engine_ready.is_set():
             headline, detail = "Getting ready…", _COMPILING
         elif stale:
             detail = "The settings have changed since this result. Start again to use them."
@@ -128,6 +128,7 @@ class RunBar(pn.viewable.Viewer):
                 show_close_button=True,
                 close_on_click=True,
                 open=True,
+                sx={"& .MuiDialog-paper": {"backgroundImage": "none"}},
             )
             self._dialogs.append(self._dialog)
         self._dialog.open = True

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from ushapelet_app.plots.look import SCREEN
 
-ASSETS = Path(__file__).parent.parent / "assets"
+_ASSETS = Path(__file__).parent.parent / "assets"
 GAP = 10
+LOGO = "data:image/svg+xml," + quote((_ASSETS / "logo.svg").read_text())
 
 _palette = SCREEN.palette
 TEXT_CSS = (
     f":host {{ --shapelet: {_palette.shapelet}; --near: {_palette.near}; --far: {_palette.far} }}"
-    + (ASSETS / "text.css").read_text()
+    + (_ASSETS / "text.css").read_text()
 )
-TABLE_CSS = (ASSETS / "table.css").read_text()
+TABLE_CSS = (_ASSETS / "table.css").read_text()
 
 SURFACE = {
     "background": "var(--mui-palette-background-paper)",

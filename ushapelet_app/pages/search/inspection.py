@@ -6,6 +6,7 @@ import param
 
 from ushapelet.discovery.results import Candidate
 from ushapelet_app.pages import wording
+from ushapelet_app.pages.search.blank import blank_shapelet
 from ushapelet_app.pages.search.picker import SeriesPicker
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.orderline import DOTS, orderline_plot
@@ -46,6 +47,7 @@ class Inspection(pn.viewable.Viewer):
         causes = search.param.data, search.param.shown, search.param.series, search.param.origin
         painter.follow(self._draw_series, *causes, search.param.channel, self.param.zoom)
         painter.follow(self._draw_orderline, *causes)
+        painter.when_idle(self._build_ahead, search.param.data)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -67,6 +69,11 @@ class Inspection(pn.viewable.Viewer):
         start, length = TimeAxis.of(search.data).between(search.series, low, high)
         search.score(Candidate(search.series, start, length, search.channel), "brushed")
 
+    def _build_ahead(self) -> None:
+        data = self._search.data
+        if self._search.shown is None and not self._search.job.active:
+            self._orderline.plot.draw(orderline_plot(data, blank_shapelet(data)), data)
+
     def _draw_series(self) -> None:
         search = self._search
         data, shown, series = search.data, search.shown, search.series
@@ -77,7 +84,7 @@ class Inspection(pn.viewable.Viewer):
         elif shown.positions[series] < 0:
             explanation = f"It has no unbroken stretch as long as {name}."
         elif series == shown.series:
-            title, detail = name.capitalize(), f"in {wording.place(data, shown)}"
+            title, detail = name.capitalize(), f"in series {data.ids[series]}"
             explanation = f"Length {wording.length(data, shown.length)}. {_BRUSH}"
         else:
             explanation = f"Its closest match to {name}, at distance {shown.orderline[series]:.2f}."

@@ -6,14 +6,14 @@ import param
 
 from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import row
-from ushapelet_app.widgets.fields import COMPACT, offer_channels
+from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
 
 
 class SeriesPicker(pn.viewable.Viewer):
     def __init__(self, search: Search) -> None:
         super().__init__()
         self._search = search
-        self._channel = pmui.Select(label="Channel", width=140, **COMPACT)
+        self._channel = pmui.Select(label="Channel", width=160, **SELECT)
         self._name = pmui.TextInput(label="Go to series", width=110, **COMPACT)
         steps = (
             self._step("chevron_left", "Previous series", -1),

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from panel.models.tabulator import CellClickEvent
 
 from ushapelet.discovery.results import Shapelet
+from ushapelet_app.pages.search.blank import blank_shapelet
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.progress import progress_plot
 from ushapelet_app.plots.shapes import matches_plot
@@ -35,8 +36,7 @@ class Results(pn.viewable.Viewer):
             sortable=False,
             selectable=1,
             row_height=28,
-            layout="fit_columns",
-            widths={"Shape": 76, "Gap": 52, "Length": 66, "Near": 56},
+            layout="fit_data_stretch",
             theme="simple",
             stylesheets=[TABLE_CSS],
             sizing_mode="stretch_both",
@@ -64,6 +64,7 @@ class Results(pn.viewable.Viewer):
         painter.follow(self._draw_matches, search.param.shown)
         painter.follow(self._draw_ranking, search.param.ranking, search.param.shown, rest=0.5)
         painter.follow(self._draw_progress, search.param.history, search.param.searched_for, rest=1)
+        painter.when_idle(self._build_ahead, search.param.data)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -71,6 +72,12 @@ class Results(pn.viewable.Viewer):
     def _choose(self, event: CellClickEvent) -> None:
         if event.row < len(self._listed):
             self._search.choose(self._listed[event.row])
+
+    def _build_ahead(self) -> None:
+        data = self._search.data
+        if self._search.shown is None and not self._search.job.active:
+            self._matches.plot.draw(matches_plot(data, blank_shapelet(data)), data)
+            self._progress.plot.draw(progress_plot([(0, 0, 0)], 0), data)
 
     def _draw_matches(self) -> None:
         data, shown = self._search.data, self._search.shown

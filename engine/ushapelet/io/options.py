@@ -1,10 +1,11 @@
 """The corrections that a user can make to how a file is read."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ushapelet.errors import InputError
 from ushapelet.timebase import unit_seconds
@@ -42,6 +43,7 @@ class ReadOptions:
     separator      "comma", "semicolon", "tab", "bar" or "space"
     decimal        "." or ","
     encoding       a text encoding, such as "cp1251"
+    missing        a value that stands for a missing sample, such as -9999
     labels         the path of a table of ids and labels
     """
 
@@ -63,6 +65,7 @@ class ReadOptions:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    missing: float | None = None
     labels: str | None = None
 
     @classmethod
@@ -91,8 +94,15 @@ def _plain(name: str, value: Any) -> Any:
     if name == "rate":
         require(isinstance(value, Real) and 0 < float(value) < math.inf, "a number above 0")
         return float(value)
+    if name == "missing":
+        require(isinstance(value, Real), "a number")
+        return float(value)
+    if name == "timezone":
+        require(_succeeds(ZoneInfo, str(value)), 'a zone such as "Europe/Amsterdam" or "UTC"')
+    if name == "encoding":
+        require(_succeeds("a".encode, str(value)), 'an encoding such as "cp1251"')
     if name == "skip_rows":
-        require(str(value).isdigit(), "a whole number from 0")
+        require(str(value).isdecimal(), "a whole number from 0")
         return int(value)
     if name == "value_columns":
         several = isinstance(value, Iterable) and not isinstance(value, str)
@@ -107,3 +117,11 @@ def _plain(name: str, value: Any) -> Any:
     if allowed:
         require(value in allowed, " or ".join(f'"{one}"' for one in allowed))
     return str(value)
+
+
+def _succeeds(look_up: Callable[[str], object], name: str) -> bool:
+    try:
+        look_up(name)
+    except (LookupError, ValueError, OSError):
+        return False
+    return True

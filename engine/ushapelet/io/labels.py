@@ -1,0 +1,83 @@
+"""Labels: their type, and matching a second table of them to the series."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.errors import InputError
+from ushapelet.io.problems import listed, quoted
+from ushapelet.io.reading import Reading
+from ushapelet.io.tables import names
+from ushapelet.io.tables.table import Table, tidy
+
+UNLABELLED = "(no label)"
+_WHOLE = re.compile(r"(?:0|-?[1-9][0-9]{0,14})(?:\.0*)?")
+
+
+def label_array(labels: Iterable[object]) -> np.ndarray:
+    """Integers if every label is a whole number, whatever the file's format; else text."""
+    codes, distinct = pd.factorize(np.array(list(labels), dtype=object))
+    texts = [tidy(str(label)) or UNLABELLED for label in distinct]
+    whole = [bool(_WHOLE.fullmatch(text)) for text in texts]
+    if all(whole) and (codes >= 0).all():
+        return np.array([int(float(text)) for text in texts], dtype=np.int64)[codes]
+    return np.array([*texts, UNLABELLED], dtype=object)[codes]
+
+
+def with_labels(reading: Reading, labels: Iterable[object], how: str) -> Reading:
+    table = reading.data.table.drop(columns="label", errors="ignore")
+    table.insert(1, "label", label_array(labels))
+    kept = [clause for clause in reading.how if not clause.startswith("labels from")]
+    return replace(reading, data=replace(reading.data, table=table), how=(*kept, how))
+
+
+def match_labels(reading: Reading, table: Table, name: str) -> Reading:
+    """Label each series from the row of `table` that holds its id, or its file's name."""
+    if table.width < 2:
+        raise InputError("A table of labels needs two columns: the series' id and its label.")
+    columns = [_cells(table, column) for column in range(min(table.width, 50))]
+    ids = reading.data.ids
+    spellings = [ids, [one.rpartition("/")[2] for one in ids]]
+    if "source" in reading.data.table:
+        sources = reading.data.table["source"].tolist()
+        spellings += [sources, [one.rpartition("/")[2] for one in sources]]
+    pairs = [(column, own) for column in range(len(columns)) for own in spellings]
+
+    def merit(pair: tuple[int, list[str]]) -> tuple[bool, int]:
+        shared = len(set(columns[pair[0]]) & set(pair[1]))
+        return shared > 0 and names.names_id(table.header[pair[0]]), shared
+
+    key, own = max(pairs, key=merit)
+    if not merit((key, own))[1]:
+        raise InputError(
+            f"None of its columns holds the series' ids, which are {listed(ids, 3)}. Give each "
+            "row the id of its series."
+        )
+    others = [column for column in range(len(columns)) if column != key]
+    named = [column for column in others if names.names_label(table.header[column])]
+    filled = [i for i in others if any(columns[i]) and (table.header[i] or not any(table.header))]
+    if not named and len(filled) != 1:
+        raise InputError('It is not clear which column holds the labels. Name that one "label".')
+    found: dict[str | None, str | None] = {}
+    for row, (one, label) in enumerate(
+        zip(columns[key], columns[(named or filled)[0]], strict=True)
+    ):
+        if one is not None and found.setdefault(one, label) != label:
+            raise InputError(
+                f"In {table.place(row)}, {quoted(one)} gets a second, different label. Keep one."
+            )
+    reading = with_labels(reading, [found.get(one) for one in own], f"labels from {name}")
+    if missing := [
+        one for one, spelled in zip(ids, own, strict=True) if found.get(spelled) is None
+    ]:
+        note = f"{name} has no label for {len(missing):,} series: {listed(missing, 3)}."
+        return replace(reading, notes=(*reading.notes, note))
+    return reading
+
+
+def _cells(table: Table, column: int) -> list[str | None]:
+    codes, distinct = table.groups(column)
+    return [distinct[code] if code >= 0 else None for code in codes]

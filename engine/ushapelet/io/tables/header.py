@@ -1,0 +1,228 @@
+"""Find, in the first rows of a table, its header, its units and where its data starts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ushapelet.io.tables import names
+from ushapelet.io.tables.cells import VALUES, Kind, kind_of
+from ushapelet.io.tables.table import tidy
+
+Row = Sequence[str]
+
+_LEADING_COLUMNS = 48
+_TRAILING_COLUMNS = 16
+_SUMMARY = re.compile(
+    r"(?:(?:grand )?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|std|stdev|sd"
+    r"|min|max|minimum|maximum|count):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """`start` and `header_row` count rows from 0. `kinds` covers the columns that were examined."""
+
+    start: int
+    header_row: int | None
+    header: list[str]
+    units: dict[int, str]
+    kinds: dict[int, Kind]
+
+
+def examined_columns(width: int) -> list[int]:
+    """Ids, labels and times stand at the sides of a wide table; the rest is taken for numbers."""
+    trailing = range(max(_LEADING_COLUMNS, width - _TRAILING_COLUMNS), width)
+    return [*range(min(width, _LEADING_COLUMNS)), *trailing]
+
+
+def is_remark(row: Row) -> bool:
+    """An empty row, a comment or a code fence."""
+    first = next((cell.strip() for cell in row if cell.strip()), "#")
+    return first == "#" or first.startswith(("# ", "```"))
+
+
+def is_summary(row: Row) -> bool:
+    """A row of totals or averages, such as a spreadsheet has at the bottom."""
+    text = [cell.strip() for cell in row[:_LEADING_COLUMNS] if kind_of(cell) is Kind.TEXT]
+    return len(text) == 1 and _SUMMARY.fullmatch(text[0]) is not None
+
+
+def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
+    filled = [number for number, row in enumerate(rows) if not is_remark(row)]
+    lower = [rows[number] for number in filled[len(filled) // 2 :]]
+    lower = [row for row in lower if not is_summary(row)] or lower
+    width = Counter(map(len, lower)).most_common(1)[0][0]
+    kinds = _column_kinds(lower, width)
+    start = _first_data_row(rows, filled, kinds, width)
+    if start == len(rows) and has_header is not False:
+        # Text alone, as in a table of labels: only its names can show a header.
+        start = next(number for number in filled if len(rows[number]) == width)
+        named = any(names.names_role(cell) for cell in rows[start])
+        header_row = start if named or has_header else None
+    else:
+        header_row = _header_above(rows, start, width)
+        if header_row is None and (has_header or _numbers_are_names(rows, filled, start)):
+            header_row = start
+    if has_header is False:
+        start = min(start if header_row is None else header_row, filled[-1])
+        header_row = None
+    if header_row == start:
+        start += 1
+
+    body = [row for row in rows[start:] if not is_remark(row) and not is_summary(row)]
+    header = [] if header_row is None else _header_cells(rows[header_row], width)
+    if header_row is None:
+        width = max(map(len, body), default=width)
+    width = max(width, len(header))
+    units = {}
+    for row in rows[start if header_row is None else header_row + 1 : start]:
+        if _is_units(row):
+            units = {i: re.sub(r"^[(\[]|[)\]]$|^-$", "", tidy(cell)) for i, cell in enumerate(row)}
+            break
+    header += [""] * (width - len(header))
+    return Structure(start, header_row, header, units, _column_kinds(body, width))
+
+
+def _column_kinds(rows: Sequence[Row], width: int) -> dict[int, Kind]:
+    kinds = {}
+    for column in examined_columns(width):
+        counts = Counter(kind_of(row[column]) for row in rows if column < len(row))
+        del counts[Kind.EMPTY]
+        kinds[column] = max((*VALUES, Kind.TEXT), key=counts.__getitem__) if counts else Kind.EMPTY
+    return kinds
+
+
+def _count_filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _first_data_row(
+    rows: Sequence[Row], filled: list[int], kinds: dict[int, Kind], width: int
+) -> int:
+    typed = [column for column, kind in kinds.items() if kind in VALUES]
+
+    def found(number: int) -> list[tuple[Kind, Kind]]:
+        row = rows[number]
+        pairs = [(kind_of(row[column]), kinds[column]) for column in typed if column < len(row)]
+        return [(kind, usual) for kind, usual in pairs if kind is not Kind.EMPTY]
+
+    def is_wordy(number: int) -> bool:
+        pairs = found(number)
+        enough = _count_filled(rows[number]) >= max(2, width - 1)
+        return enough and bool(pairs) and all(kind is not usual for kind, usual in pairs)
+
+    def is_detail(number: int) -> bool:
+        """ "Rate, 100" or "2024" above a header."""
+        count = _count_filled(rows[number])
+        keyed = kind_of(rows[number][0]) is Kind.TEXT
+        small = count <= 2 if keyed else count == 1 < width
+        return small and any(is_wordy(later) for later in filled[:100] if later > number)
+
+    for number in filled:
+        pairs = found(number)
+        if not pairs:
+            # "NA" is a sample, and keeps its place in time.
+            if typed and all(kind_of(cell) is Kind.EMPTY for cell in rows[number]):
+                if not _is_units(rows[number]):
+                    return number
+            elif _is_named_gap(rows, filled, number):
+                return number
+            continue
+        fitting = sum(kind is usual for kind, usual in pairs)
+        spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])
+        spoilt_series = spoilt_series and not _rises(rows[number])
+        if (pairs[0][0] is pairs[0][1] or spoilt_series) and not is_detail(number):
+            return number
+    return len(rows)
+
+
+def _is_named_gap(rows: Sequence[Row], filled: list[int], number: int) -> bool:
+    """A row of data whose values are all missing: its text recurs in the same column below."""
+    row = rows[number]
+    below = [rows[later] for later in filled if later > number and len(rows[later]) == len(row)]
+    above = filled.index(number) > 0
+    return above and len(row) > 1 and bool(row[0]) and any(one[0] == row[0] for one in below)
+
+
+def _header_above(rows: Sequence[Row], start: int, width: int) -> int | None:
+    """Of the full rows just above the data, the one that looks most like names."""
+    candidates: list[int] = []
+    for number in reversed(range(start)):
+        row = rows[number]
+        cells = _header_cells(row, width)
+        count = _count_filled(cells)
+        if not count or row[0].startswith("```"):
+            if candidates:
+                break
+            continue
+        full = len(cells) >= width and (2 * count > width or (count > 0 and not cells[0]))
+        if is_remark(row) and (len(cells) != width or width == 1 or candidates):
+            break
+        if full or (_is_units(row) and len(row) > 1):
+            candidates.append(number)
+        elif candidates:
+            break
+
+    def merit(number: int) -> tuple[bool, bool, int]:
+        row = rows[number]
+        distinct = len({cell.strip() for cell in row[:width]} - {""})
+        has_role = any(names.names_role(cell) for cell in row[:_LEADING_COLUMNS])
+        return not _is_units(row), has_role, distinct
+
+    return max(candidates, key=merit, default=None)
+
+
+def _header_cells(row: Row, width: int) -> list[str]:
+    cells = [tidy(cell) for cell in row]
+    if cells and is_remark(row):
+        cells[0] = cells[0].lstrip("# ")
+        cells = cells[1:] if len(cells) > width and not cells[0] else cells
+    if width == 1:
+        return [" ".join(cells).strip()]
+    while len(cells) > width and not cells[-1]:
+        cells.pop()
+    # R leaves out the name of its column of row names.
+    return ["", *cells] if len(cells) == width - 1 > 1 and not names.names_role(cells[0]) else cells
+
+
+def _is_units(row: Row) -> bool:
+    cells = [cell for cell in row[:_LEADING_COLUMNS] if cell.strip()]
+    return bool(cells) and 2 * sum(map(names.is_unit, cells)) >= len(cells) + (len(cells) > 2)
+
+
+def _leading_numbers(row: Row) -> np.ndarray:
+    cells = [cell.strip().replace(",", ".") for cell in row[:_LEADING_COLUMNS]]
+    return np.array([float(cell) for cell in cells if re.fullmatch(r"-?\d+\.?\d*", cell, re.ASCII)])
+
+
+def _rises(row: Row) -> bool:
+    numbers = _leading_numbers(row)
+    return len(numbers) > 1 and all(a < b for a, b in pairwise(numbers))
+
+
+def _numbers_are_names(rows: Sequence[Row], filled: list[int], start: int) -> bool:
+    """Whether the first row numbers the columns (0, 1, 2...) or dates them (id, 1990, 1991...)."""
+    below = [rows[number] for number in filled if number > start][:5]
+    if not below:
+        return False
+    row = rows[start]
+    if names.names_role(row[0]) and all(other[0] != row[0] for other in below):
+        return _rises(row)
+    numbers = _leading_numbers(row)
+    if list(row) == ["", "0"]:
+        return True
+    if not _rises(row) or any(_evenly_spaced(_leading_numbers(other)) for other in below[:2]):
+        return False
+    counts = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    cornered = not row[0].strip() and all(other[0].strip() for other in below)
+    fractions = any((_leading_numbers(other) % 1).any() for other in below)
+    return cornered or bool(counts and (len(numbers) >= 5 or (fractions and numbers[0] == 0)))
+
+
+def _evenly_spaced(numbers: np.ndarray) -> bool:
+    return len(numbers) > 2 and bool(np.allclose(np.diff(numbers, 2), 0))

@@ -1,0 +1,136 @@
+"""What a column's name says about it."""
+
+import re
+from collections.abc import Sequence
+
+from ushapelet.io.tables.cells import Kind, kind_of
+from ushapelet.timebase import unit_seconds
+
+_UNIT = re.compile(
+    r"(?:[pnuµμmcdhkMG]?(?:V|A|W|Wh|VA|Pa|Hz|N|Nm|J|g|m|l|L|s|S|T|bar|mol|Ohm|Ω|M)|°[CFK]?|K|%|‰"
+    r"|(?i:deg ?[CF]?|degrees?|celsius|mmhg|bpm|rpm|pp[mbt]|psi|db[am]?|rad|lux|ntu|psu|counts?"
+    r"|a\.?u\.?|volts?|units?|secs?|seconds?|min|minutes?|h|hr|hours?|days?|years?|mph|ft|in|lb"
+    r"|usd|eur|utc|ts|rn)|[CF$€£-])(?:\^?-?[123²³])?"
+)
+_BRACKETED = re.compile(r"(.*?)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_NUMBERED = re.compile(r"(.*?)[ _.\-]?(\d+(?:\.\d+)?)")
+
+_IDS = {
+    *("id", "uid", "name", "series", "subject", "patient", "participant", "station", "site"),
+    *("device", "meter", "trial", "case", "instance", "item", "entity", "record", "recording"),
+    *("run", "animal", "individual", "machine", "ticker", "symbol", "key", "unit", "engine"),
+    *("user", "customer", "store", "batch", "file", "filename"),
+}
+_LABELS = {
+    *("label", "labels", "class", "classes", "target", "category", "group", "type", "species"),
+    *("diagnosis", "activity", "anomaly", "annotation", "cluster", "klasse", "classe", "event"),
+}
+_KINDS = {"kind", "variable", "channel", "parameter", "measure", "metric", "signal", "sensor"}
+_KINDS |= {"dim", "dimension", "feature", "quantity", "tag"}
+_TIMES = {
+    *("time", "times", "timestamp", "timestamps", "datetime", "date", "dates", "elapsed", "zeit"),
+    *("datum", "tijd", "temps", "fecha", "tiempo", "timepoint", "timestep", "unixtime"),
+}
+_VAGUE_TIMES = {"t", "ts", "ds", "epoch", "period", "step", "cycle", "frame", "tick", "doy"}
+_COUNTERS = {"", "index", "idx", "row", "no", "nr", "n", "i", "sample", "samples", "unnamed 0"}
+_COUNTERS |= {"index level 0", "level 0", "record", "rownames", "obs"}
+_SAMPLE_PREFIXES = {"", "t", "time", "x", "v", "att", "attr", "val", "value", "f", "feature"}
+_SAMPLE_PREFIXES |= {"step", "point", "p", "d", "day", "h", "hour", "w", "week", "month", "year"}
+
+
+def words(name: str) -> list[str]:
+    """ "SensorID (raw)" as ["sensor", "id"]."""
+    match = _BRACKETED.fullmatch(name)
+    bare = match[1] if match and match[1] else name
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+
+
+def names_id(name: str) -> bool:
+    parts = words(name)
+    if len(parts) > 1 and parts[-1] in ("no", "nr", "number", "code"):
+        parts = parts[:-1]
+    return bool(parts) and (
+        "".join(parts) in _IDS or parts[-1] in ("id", "name") or parts[0] == "id"
+    )
+
+
+def names_label(name: str) -> bool:
+    parts = words(name)
+    if len(parts) > 1:
+        return parts[-1] in ("label", "class") or parts[0] in ("is", "class", "label")
+    return bool(parts) and parts[0] in _LABELS
+
+
+def names_kind(name: str) -> bool:
+    return not _KINDS.isdisjoint(words(name)[:1])
+
+
+def names_time(name: str) -> bool:
+    """Whether the name surely means the time of each row: "Time (s)", but not "reaction time"."""
+    parts = words(name)
+    rest = [part for part in parts if part not in _TIMES and not unit_seconds(part)]
+    return not _TIMES.isdisjoint(parts) and set(rest) <= {
+        "stamp",
+        "utc",
+        "gmt",
+        "local",
+        "unix",
+        "in",
+    }
+
+
+def may_name_time(name: str) -> bool:
+    parts = words(name)
+    return bool(parts) and (
+        not _TIMES.isdisjoint(parts) or parts[0] in _VAGUE_TIMES or bool(unit_seconds(parts[0]))
+    )
+
+
+def names_counter(name: str) -> bool:
+    parts = words(name)
+    if len(parts) == 2 and parts[1] in ("no", "nr", "number", "index"):
+        parts = parts[:1]
+    return " ".join(parts) in _COUNTERS
+
+
+def names_role(name: str) -> bool:
+    return names_id(name) or names_label(name) or names_time(name)
+
+
+def is_unit(text: str) -> bool:
+    text = text.strip()
+    if re.fullmatch(r"\(.*\)|\[.*\]|(?i:[ymdhs]{2,4}[-/.:][-ymdhs/.: ]+)", text):
+        return True
+    return all(_UNIT.fullmatch(part) for part in re.split(r"[/·* ]", text)) or bool(
+        _UNIT.fullmatch(text)
+    )
+
+
+def split_unit(name: str) -> tuple[str, str]:
+    """ "Flow (l/s)" as ("Flow", "l/s"); "Flow (north)" has no unit."""
+    match = _BRACKETED.fullmatch(name)
+    if match and match[1] and (match[3] or (match[2] and is_unit(match[2]))):
+        return match[1], match[3] or match[2]
+    return name, ""
+
+
+def time_unit(name: str) -> str | None:
+    """The unit in "Time (ms)", "time_s" or "hours"."""
+    parts = re.findall(r"[^\W_]+", name)
+    parts = parts[1:] if len(parts) > 1 and len(parts[0]) == 1 else parts
+    units = [
+        part for part in parts if unit_seconds(part) and (len(parts) > 1 or part not in "ydhw")
+    ]
+    return units[-1].lower() if units else None
+
+
+def are_times(names: Sequence[str]) -> bool:
+    ends = (*names[:3], *names[-1:])
+    return len(names) > 2 and all(kind_of(name) in (Kind.DATE, Kind.CLOCK) for name in ends)
+
+
+def are_sample_numbers(names: Sequence[str]) -> bool:
+    """Whether names count samples (0, 1, 2 or t1, t2, t3), not things (sensor1, sensor2)."""
+    matches = [_NUMBERED.fullmatch(name) for name in names[:50]]
+    prefixes = {match[1].lower() if match else None for match in matches}
+    return len(names) > 2 and len(prefixes) == 1 and prefixes <= _SAMPLE_PREFIXES

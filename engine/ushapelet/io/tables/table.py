@@ -1,0 +1,157 @@
+"""A table of typed columns, whatever file it came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ushapelet.errors import InputError
+from ushapelet.io.problems import listed, quoted
+from ushapelet.io.tables.cells import BadCell, Spelling, to_numbers
+
+# Numbers, text, timestamps, or times of day.
+Column = np.ndarray | pd.Categorical | pd.DatetimeIndex | pd.TimedeltaIndex
+
+PREVIEW_ROWS = 30
+PREVIEW_COLUMNS = 30
+
+
+@dataclass(eq=False)
+class Table:
+    """Column `i` is `columns[i]` or else `grid[:, i]`, so that wide tables stay one array.
+
+    header    the names as written, "" where a column has none
+    place     names a row for a message, such as "line 12"
+    resolved  the options that the file's reader decided, with `choices` to change them
+    """
+
+    header: list[str]
+    rows: int
+    columns: dict[int, Column] = field(default_factory=dict)
+    grid: np.ndarray | None = None
+    units: dict[int, str] = field(default_factory=dict)
+    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    spelling: Spelling = field(default_factory=Spelling)
+    how: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    preview: pd.DataFrame | None = None
+    resolved: dict[str, Any] = field(default_factory=dict)
+    choices: dict[str, list[Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.names = column_names(self.header)
+
+    @property
+    def width(self) -> int:
+        return len(self.header)
+
+    def __getitem__(self, column: int) -> Column:
+        if self.grid is None or column in self.columns:
+            return self.columns[column]
+        return self.grid[:, column]
+
+    def holds(self, column: int, kind: type) -> bool:
+        return (
+            isinstance(self.columns[column], kind) if column in self.columns else kind is np.ndarray
+        )
+
+    def title(self, column: int) -> str:
+        """A column as a sentence names it."""
+        return quoted(self.names[column]) if self.header[column] else self.names[column]
+
+    def numbers(self, column: int) -> np.ndarray:
+        cells = self[column]
+        if isinstance(cells, np.ndarray):
+            return cells
+        if not isinstance(cells, pd.Categorical):
+            raise InputError(f"{self.title(column)} holds times, not values. Choose another.")
+        try:
+            distinct = to_numbers(pa.array(list(cells.categories), pa.string()), self.spelling)
+        except BadCell as bad:
+            row = int(np.argmax(cells.codes == bad.position))
+            raise not_a_number(self.place(row), self.title(column), bad.text) from None
+        return np.append(distinct, np.nan)[cells.codes]
+
+    def matrix(self, columns: Sequence[int]) -> np.ndarray:
+        """The numbers of `columns` as (row, column): a view where that is possible."""
+        if self.grid is not None and self.columns.keys().isdisjoint(columns):
+            adjacent = (np.diff(columns) == 1).all()
+            return self.grid[:, slice(columns[0], columns[-1] + 1) if adjacent else list(columns)]
+        if len(columns) == 1:
+            return self.numbers(columns[0])[:, np.newaxis]
+        return np.stack([self.numbers(column) for column in columns]).T
+
+    def groups(self, column: int) -> tuple[np.ndarray, list[str]]:
+        """A code for each row (-1 where empty) and the text of each code, in order of arrival."""
+        cells = self[column]
+        if isinstance(cells, pd.Categorical):
+            return cells.codes, list(cells.categories)
+        codes, distinct = pd.factorize(cells)
+        if isinstance(cells, np.ndarray):
+            return codes, [f"{number:.15g}" for number in distinct]
+        return codes, list(distinct.astype(str))
+
+
+def not_a_number(place: str, column: str, text: str) -> InputError:
+    return InputError(
+        f"In {place}, {column} holds {quoted(text)}, which is not a number as the rest are "
+        "written. Correct the cell, or empty it to mark a missing value."
+    )
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """A distinct name for each column."""
+    names: dict[str, None] = {}
+    for number, name in enumerate(header, 1):
+        name = name or f"column {number}"
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)
+
+
+def find_name(names: Sequence[str], wanted: str, thing: str = "column") -> int:
+    """The position of a name given in any letter case, or of a number counted from 1."""
+    if wanted in names:
+        return names.index(wanted)
+    folded = tidy(wanted).casefold()
+    for position, name in enumerate(names):
+        if name.casefold() == folded:
+            return position
+    number = re.fullmatch(rf"(?:{thing} )?([0-9]{{1,9}})", folded)
+    if number and 1 <= int(number[1]) <= len(names):
+        return int(number[1]) - 1
+    raise InputError(f"It has no {thing} {quoted(wanted)}. Choose from {listed(names, 12)}.")
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see."""
+    return unicodedata.normalize("NFC", text.replace("\0", "")).strip()
+
+
+def text_column(codes: np.ndarray, distinct: Sequence[str]) -> pd.Categorical:
+    """A text column in which names that differ invisibly, or as 12 and 12.0, are one."""
+    names = [re.sub(r"^(-?\d+)\.0$", r"\1", tidy(name)) or None for name in distinct]
+    merged, categories = pd.factorize(np.array(names, dtype=object))
+    if len(categories) < len(names):
+        codes = np.append(merged, -1).astype(np.int32)[codes]
+    return pd.Categorical.from_codes(codes, categories=categories, validate=False)
+
+
+def text_of(cells: Sequence[object] | np.ndarray) -> pd.Categorical:
+    codes, distinct = pd.factorize(np.asarray(cells, dtype=object))
+    return text_column(codes, [str(name) for name in distinct])
+
+
+def preview_of(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> pd.DataFrame:
+    """The top left corner as text, with rows numbered from 1."""
+    corner = [[str(cell) for cell in row[:PREVIEW_COLUMNS]] for row in rows[:PREVIEW_ROWS]]
+    width = max(map(len, corner))
+    names = column_names([*header[:width], *[""] * width][:width])
+    padded = [row + [""] * (width - len(row)) for row in corner]
+    return pd.DataFrame(padded, index=range(1, len(corner) + 1), columns=names)

@@ -1,0 +1,116 @@
+"""The time of each row, from the one or several columns that give it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.errors import InputError
+from ushapelet.io.options import ReadOptions
+from ushapelet.io.tables import names
+from ushapelet.io.tables.cells import Kind, kind_of
+from ushapelet.io.tables.table import Table
+from ushapelet.timebase import unit_seconds
+
+CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
+_DAY = 86_400
+# Unix times from 1980 to 2100, and spreadsheet day numbers from 1927 to 2119.
+_UNIX = (3.2e8, 4.1e9)
+_SERIAL = (10_000, 80_000)
+_SERIAL_OF_1970 = 25_569
+_DIGIT_DATES = [("%Y%m%d%H%M%S"[: 2 * parts], 100 ** (parts - 1)) for parts in range(2, 7)]
+
+
+@dataclass(frozen=True)
+class Times:
+    """Timestamps, or numbers of which each is `seconds` long (None where the unit is unknown)."""
+
+    values: pd.DatetimeIndex | np.ndarray
+    seconds: float | None = None
+    unit: str | None = None
+
+
+def row_times(table: Table, columns: tuple[int, ...], options: ReadOptions) -> Times:
+    first = table[columns[0]]
+    if len(columns) > 1 and isinstance(first, np.ndarray) and table.holds(columns[1], np.ndarray):
+        return Times(_from_parts(table, columns))
+    if isinstance(first, pd.TimedeltaIndex):
+        return Times(_past_midnight(first.total_seconds().to_numpy()), 1.0)
+    if isinstance(first, pd.Categorical) and kind_of(str(first[0])) is Kind.TEXT:
+        raise InputError(
+            f"The time column {table.title(columns[0])} holds text that is not a date. Write it "
+            'like 2024-01-31 14:30, or set "time_column" to "none".'
+        )
+    if isinstance(first, pd.DatetimeIndex):
+        times = Times(first)
+    else:
+        name = table.header[columns[0]]
+        stated = names.time_unit(table.units.get(columns[0], "")) or names.time_unit(name)
+        times = _from_numbers(table.numbers(columns[0]), name, options.time_unit, stated)
+    if len(columns) == 1 or not isinstance(times.values, pd.DatetimeIndex):
+        return times
+    clock = table[columns[1]]
+    hours = pd.to_timedelta(clock, unit="h") if isinstance(clock, np.ndarray) else clock
+    return Times(times.values.normalize() + hours)
+
+
+def _from_parts(table: Table, columns: tuple[int, ...]) -> pd.DatetimeIndex:
+    parts = {"day": np.ones(table.rows)}
+    parts |= {part: table.numbers(i) for part, i in zip(CALENDAR_PARTS, columns, strict=False)}
+    stamps = pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(parts), errors="coerce"))
+    if stamps.hasnans:
+        raise InputError(
+            f"In {table.place(int(stamps.isna().argmax()))}, the year, month and day make no "
+            "date. Correct the row."
+        )
+    return stamps
+
+
+def _past_midnight(seconds: np.ndarray) -> np.ndarray:
+    """Times of day, counted on where the clock passes midnight between two rows."""
+    steps = np.diff(seconds)
+    if not len(steps) or np.nanmax(seconds) > _DAY:
+        return seconds
+    forward = (steps > 0).mean() >= 0.5
+    if max((steps >= 0).mean(), (steps <= 0).mean()) < 0.75:
+        return seconds
+    days = np.cumsum(steps < -_DAY / 2) if forward else -np.cumsum(steps > _DAY / 2)
+    return seconds + _DAY * (np.append(0, days) - min(days.min(), 0))
+
+
+def _from_numbers(numbers: np.ndarray, name: str, given: str | None, stated: str | None) -> Times:
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if np.isinf([low, high]).any():
+        raise InputError("The time column holds an infinite value. Correct it.")
+    whole = not (np.nan_to_num(numbers[:10_000]) % 1).any()
+    unit = given or stated
+    seconds = unit_seconds(unit) if unit else None
+    dated = any(word in ("date", "datum", "datetime", "fecha") for word in names.words(name))
+    if whole and low >= 1000 and high <= 2200 and (dated or seconds == unit_seconds("year")):
+        stamps = _from_digits(numbers, "%Y")
+        if stamps is not None:
+            return Times(stamps)
+    if whole and not given and names.may_name_time(name):
+        for form, scale in _DIGIT_DATES:
+            fits = low >= 1800 * scale and high < 2101 * scale and (dated or scale > 1e2)
+            if fits and (stamps := _from_digits(numbers, form)) is not None:
+                return Times(stamps)
+    for scale in [seconds] if seconds else [1, 1e-3, 1e-6, 1e-9]:
+        if scale <= 1 and _UNIX[0] < low * scale and high * scale < _UNIX[1]:
+            return Times(_from_unix(numbers * (scale * 1e6)).tz_localize("UTC"))
+    if dated and not unit and _SERIAL[0] < low and high < _SERIAL[1]:
+        # A day number holds its time to about a microsecond, so whole milliseconds were meant.
+        return Times(_from_unix(np.round((numbers - _SERIAL_OF_1970) * _DAY * 1e3) * 1e3))
+    if not unit and not whole and (names.names_time(name) or name.lower() == "t"):
+        return Times(numbers, 1.0, "s")
+    return Times(numbers, seconds, unit)
+
+
+def _from_digits(numbers: np.ndarray, form: str) -> pd.DatetimeIndex | None:
+    codes, distinct = pd.factorize(numbers)
+    stamps = pd.to_datetime(distinct.astype(np.int64).astype(str), format=form, errors="coerce")
+    return None if stamps.hasnans else stamps.take(codes, fill_value=pd.NaT)
+
+
+def _from_unix(microseconds: np.ndarray) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(np.round(microseconds).astype("datetime64[us]"))

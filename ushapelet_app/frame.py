@@ -15,7 +15,7 @@ from ushapelet_app.state.sources import Source, from_sample
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import GAP, LOGO, THEME
+from ushapelet_app.widgets.style import GAP, LOGO, THEME, TOOLTIP_CSS
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
 
@@ -76,4 +76,5 @@ def create_app(source: Source | None = None) -> pmui.Page:
         busy_indicator=None,
         theme_config=THEME,
         sx=_FRAME,
+        raw_css=[TOOLTIP_CSS],
     )

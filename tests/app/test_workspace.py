@@ -83,6 +83,14 @@ def test_choosing_and_brushing_change_what_is_shown(search, settle):
     assert (search.shown, search.origin) == (search.ranking[0], "best")
 
 
+def test_a_slip_of_the_brush_is_explained_and_changes_nothing(search, settle):
+    shown = search.shown
+    search.score(Candidate(7, 40, 1), "brushed")
+    settle()
+    assert "too short" in search.scoring.error
+    assert search.shown is shown
+
+
 def test_a_failed_load_keeps_data_and_results(workspace, search, settle, tmp_path):
     (tmp_path / "letter.txt").write_text("Dear reader,\nthere are no numbers here.\n")
     source, shown = workspace.source, search.shown

@@ -72,8 +72,7 @@ def describe(clusters: Clusters) -> tuple[str, str]:
     if scores := clusters.agreement:
         return (
             f"{headline} · Rand index {scores['rand_index']:.2f}, ARI {scores['ari']:.2f}",
-            f"{snapshot.note} Both scores are 1 where the clusters match your labels; "
-            "ARI is 0 for chance.",
+            f"{snapshot.note} Scores of 1 match your labels; an ARI of 0 is chance.",
         )
     return headline, snapshot.note
 
@@ -85,10 +84,11 @@ class ClusterCards(pn.viewable.Viewer):
         super().__init__()
         self._clusters = clusters
         self._cards = [PlotCard("cluster") for _ in range(_PER_PAGE)]
-        self._grid = stack(*self._cards, visible=False)
+        self._grid = stack(*self._cards)
+        self._results = stack(self._grid, visible=False)
         self._empty = Text(_EMPTY, sizing_mode="stretch_both", styles=SURFACE)
         self._pager = pmui.Pagination(count=1, visible=False, color="primary", **COMPACT)
-        self._layout = stack(self._empty, self._grid, self._pager)
+        self._layout = stack(self._empty, self._results, self._pager)
         causes = clusters.param.grouping, self._pager.param.value
         painter.follow(self._arrange, *causes)
         for slot in range(_PER_PAGE):
@@ -107,7 +107,7 @@ class ClusterCards(pn.viewable.Viewer):
         count = len(self._groups())
         pages = max(math.ceil(count / _PER_PAGE), 1)
         self._pager.param.update(count=pages, value=min(self._pager.value or 0, pages - 1))
-        self._pager.visible, self._grid.visible, self._empty.visible = (
+        self._pager.visible, self._results.visible, self._empty.visible = (
             pages > 1,
             count > 0,
             not count,

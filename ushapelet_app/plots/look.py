@@ -122,9 +122,16 @@ class Look:
         labels = {"xlabel": self.plain(x), "ylabel": self.plain(y)}
         return self._style(
             hv.Overlay(layers),
-            {"title": "", "show_legend": False, "show_grid": True, **labels, **options},
-            bokeh={"responsive": True, "shared_axes": False, "legend_position": "top_right"},
-            matplotlib={"aspect": 2, "fig_inches": 7},
+            {
+                "title": "",
+                "show_legend": False,
+                "show_grid": True,
+                "legend_position": "right",
+                **labels,
+                **options,
+            },
+            bokeh={"responsive": True, "shared_axes": False},
+            matplotlib={"aspect": 2, "fig_inches": (7, 3.5), "show_frame": False},
         )
 
     def plain(self, text: str) -> str:

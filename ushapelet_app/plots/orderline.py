@@ -10,7 +10,7 @@ from ushapelet_app.plots.look import KEY, SCREEN, Look
 from ushapelet_app.plots.thinning import joined, spread
 
 DOTS = 1500
-_ROWS = 10
+_ROWS = 8
 _GOLDEN = 0.6180339887
 
 
@@ -18,7 +18,7 @@ def orderline_plot(
     data: Dataset, shapelet: Shapelet, selected: int | None = None, look: Look = SCREEN
 ) -> hv.Overlay:
     """A dot for each series, in a row for each label where there are few labels."""
-    palette, distances, cut = look.palette, shapelet.orderline, shapelet.cut
+    palette, distances = look.palette, shapelet.orderline
     codes, names = label_codes(data)
     rows, ticks = _rows(codes, names)
     # The scatter within a row depends on the series alone, so a dot only ever moves sideways.
@@ -27,53 +27,22 @@ def orderline_plot(
     ranked = np.argsort(distances)[: len(data) - len(shapelet.skipped)]
     ringed = [selected] if selected is not None and not np.isnan(distances[selected]) else []
     drawn = np.union1d(spread(ranked, DOTS), ringed).astype(int)
-    near = np.isin(drawn, shapelet.members)
     columns = {
         "x": distances[drawn],
         "y": heights[drawn],
-        "side": near.astype(float),
+        "near": np.isin(drawn, shapelet.members).astype(float),
         "id": data.table["id"].iloc[drawn].to_numpy(object),
-        "known": np.array([*names, "none"], dtype=object)[codes[drawn]],
         KEY: drawn,
     }
-    tooltips = [("Series", "@id"), ("Distance", "@x{0.000}"), ("Label", "@known")]
-
-    means = np.array([cut.near_mean, cut.far_mean] if cut else [])
-    spreads = np.array([cut.near_std, cut.far_std] if cut else [])
-    low, high = means - spreads, means + spreads
-    gap, divide, sides = [], [], []
-    if cut:
-        gap = [(np.repeat([high[0], low[1]], 2), np.array([1.02, 1.07, 1.07, 1.02]))]
-        between = (
-            distances[shapelet.members].max() + distances[distances > cut.threshold].min()
-        ) / 2
-        divide = [(np.full(2, between), np.array([0, 1]))]
-        sides = [f"{len(shapelet.members):,} near", f"{len(ranked) - len(shapelet.members):,} far"]
-    ends = distances[ranked[[0, -1]]] if cut else np.empty(0)
-    middle = [(high[0] + low[1]) / 2] if cut else []
+    tooltips = [("Series", "@id"), ("Distance", "@x{0.000}")]
+    if names:
+        columns["known"] = np.array([*names, "none"], dtype=object)[codes[drawn]]
+        tooltips.append(("Label", "@known"))
+    size, sides = 7 if len(drawn) < 500 else 5, [palette.far, palette.near]
     layers = [
-        look.boxes((low[:1], 0, high[:1], 1), palette.near, alpha=0.14),
-        look.boxes((low[1:], 0, high[1:], 1), palette.far, alpha=0.18),
-        look.line(*joined((np.full(2, mean), np.array([0, 1])) for mean in means), palette.ink, 1),
-        look.line(*joined(divide), palette.ink, dashed=True),
-        look.line(*joined(gap), palette.shapelet, width=2),
-        look.dots(
-            columns,
-            "side",
-            7 if len(drawn) < 500 else 5,
-            tooltips=tooltips[: 2 + bool(names)],
-            cmap=[palette.far, palette.near],
-            clim=(0, 1),
-        ),
+        *_cut_layers(shapelet, distances[ranked], look),
+        look.dots(columns, "near", size, tooltips=tooltips, cmap=sides, clim=(0, 1)),
         look.rings(distances[ringed], heights[ringed], palette.shapelet),
-        look.words(
-            middle,
-            [1.14] * len(middle),
-            [f"gap {shapelet.gap:.2f}"] * len(middle),
-            palette.shapelet,
-        ),
-        look.words(ends[:1], [1.14] * len(middle), sides[:1], palette.near, "left"),
-        look.words(ends[1:], [1.14] * len(middle), sides[1:], palette.ink, "right"),
     ]
     marks = [((row + 0.5) / len(ticks), look.plain(name)) for row, name in enumerate(ticks)]
     return look.figure(
@@ -84,6 +53,30 @@ def orderline_plot(
         show_grid=False,
         padding=(0.04, 0.08),
     )
+
+
+def _cut_layers(shapelet: Shapelet, ordered: np.ndarray, look: Look) -> list[hv.Element]:
+    """Each side's band and mean, the cut, and the gap. Without a cut the layers are empty."""
+    palette, cut = look.palette, shapelet.cut
+    means = np.array([cut.near_mean, cut.far_mean] if cut else [])
+    spreads = np.array([cut.near_std, cut.far_std] if cut else [])
+    low, high = means - spreads, means + spreads
+    divide, bracket, centre, caption = [], [], [], []
+    if cut:
+        near = len(shapelet.members)
+        divide = [ordered[near - 1 : near + 1].mean()]
+        bracket = [(np.repeat([high[0], low[1]], 2), np.array([1.02, 1.07, 1.07, 1.02]))]
+        centre = [np.clip((high[0] + low[1]) / 2, 0.22 * ordered[-1], 0.78 * ordered[-1])]
+        caption = [f"{near:,} near  ·  gap {cut.gap:.2f}  ·  {len(ordered) - near:,} far"]
+    upright = np.array([0, 1])
+    return [
+        look.boxes((low[:1], 0, high[:1], 1), palette.near, alpha=0.14),
+        look.boxes((low[1:], 0, high[1:], 1), palette.far, alpha=0.18),
+        look.line(*joined((np.full(2, x), upright) for x in means), palette.ink, width=1),
+        look.line(*joined((np.full(2, x), upright) for x in divide), palette.ink, dashed=True),
+        look.line(*joined(bracket), palette.shapelet, width=2),
+        look.words(centre, np.full(len(centre), 1.16), caption, palette.shapelet),
+    ]
 
 
 def _rows(codes: np.ndarray, names: list[str]) -> tuple[np.ndarray, list[str]]:

@@ -9,6 +9,7 @@ import param
 import ushapelet
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Candidate, SearchSnapshot, Shapelet
+from ushapelet.errors import InputError
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.settings import SearchSettings
@@ -45,13 +46,12 @@ class Search(Analysis):
         """Show any stretch of any series, once it has been compared with them all."""
         data = self.data
         balance = self.ran_with["balance"] if self.snapshot else self.settings.balance
-        self.scoring.call(
-            lambda: ushapelet.score(data, *candidate, balance=balance),
-            partial(self._show, origin=origin),
-        )
+        work = partial(_score, data, candidate, balance)
+        self.scoring.call(work, partial(self._show, origin=origin))
 
     def browse(self, series: int, channel: int | None = None) -> None:
         """Look at a series, and stay on it when a better u-shapelet arrives."""
+        self.scoring.reset()
         self._browsing = True
         self.param.update(series=series, channel=self.channel if channel is None else channel)
 
@@ -111,3 +111,13 @@ class Search(Analysis):
         self.surveying.start(
             lambda: ushapelet.survey(data, best, **options), partial(setattr, self, "survey")
         )
+
+
+def _score(data: Dataset, candidate: Candidate, balance: float) -> Shapelet:
+    from ushapelet.discovery.lengths import SHORTEST_WINDOW
+
+    if candidate.length < SHORTEST_WINDOW:
+        raise InputError(
+            f"That stretch is too short. Drag across {SHORTEST_WINDOW} samples or more."
+        )
+    return ushapelet.score(data, *candidate, balance=balance)

@@ -86,7 +86,11 @@ class LivePlot:
             self._source = dots.data_source
             self._source.selected.on_change("indices", self._picked)
         figure.toolbar.update(
-            tools=tools, logo=None, autohide=True, active_drag=drag, active_scroll=wheel
+            tools=tools,
+            logo=None,
+            autohide=True,
+            active_drag=drag,
+            active_scroll=wheel,
         )
 
     def _picked(self, attr: str, old: list[int], new: list[int]) -> None:

@@ -73,8 +73,12 @@ class RunBar(pn.viewable.Viewer):
             variant="determinate",
             value=0,
             margin=0,
-            width=None,
-            styles={"position": "absolute", "inset": "auto 8px 0 8px"},
+            sizing_mode="stretch_width",
+            styles={
+                "position": "absolute",
+                "inset": "auto 0 0 8px",
+                "max-width": "calc(100% - 16px)",
+            },
             sx={"height": 3},
         )
         self._dialog: pmui.Dialog | None = None

@@ -16,6 +16,13 @@ TEXT_CSS = (
     + (_ASSETS / "text.css").read_text()
 )
 TABLE_CSS = (_ASSETS / "table.css").read_text()
+TOOLTIP_CSS = """.bk-Tooltip {
+    font: 12px/1.3 Roboto, sans-serif;
+    color: var(--mui-palette-text-primary);
+    background: var(--mui-palette-background-paper);
+    border-color: var(--mui-palette-divider);
+    border-radius: 6px;
+}"""
 
 SURFACE = {
     "background": "var(--mui-palette-background-paper)",

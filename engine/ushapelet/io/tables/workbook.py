@@ -29,10 +29,12 @@ _RIVAL_SHARE = 0.1
 def read_workbook(path: Path, options: ReadOptions) -> Table:
     with expecting("a workbook", path):
         _check_size(path)
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(path) as book:
             names = book.sheet_names
             wanted = [names[find_name(names, options.sheet, "sheet")]] if options.sheet else names
-            sheets = {name: _rows(book.get_sheet_by_name(name)) for name in wanted}
+            sheets = {
+                name: _rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in wanted
+            }
     sheet = _data_sheet(sheets)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in sheets[sheet])

@@ -15,7 +15,7 @@ from ushapelet.io import ChoiceNeeded, limits, read, recordings
 X = np.random.default_rng(0).normal(size=(6, 30))
 Y = np.array([1, 2, 1, 2, 3, 3])
 TONE = 0.5 * np.sin(np.arange(40_000) / 5)
-TS = "# about\n@timeStamps false\n@classLabel true up down\n@data\n1,2,?,4:5,6,7,8:up\n9,8:7,6:down\n"
+TS = "# about\n@classLabel true up down\n@data\n1,2,?,4:5,6,7,8:up\n9,8:7,6:down\n"
 TSF = (
     "@attribute series_name string\n@attribute start_timestamp date\n@frequency 10_minutes\n"
     "@data\nA:2020-01-02 03-00-00:1,?,3\nB:2021-01-01 00-00-00:4,5\n"

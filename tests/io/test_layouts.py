@@ -233,3 +233,26 @@ def test_load_turns_notes_into_warnings(write):
 def test_a_needed_choice_can_cross_processes():
     choice = pickle.loads(pickle.dumps(ChoiceNeeded("Which?", "sheet", ["a", "b"])))
     assert (str(choice), choice.option, choice.values) == ("Which?", "sheet", ["a", "b"])
+
+
+def test_trials_of_a_subject_are_series_of_their_own(read_text):
+    frame = long_frame()
+    number = frame.pop("id").str[1:].astype(int)
+    frame = frame.assign(subject=number // 3, trial=number % 3)
+    data = read_text(frame.to_csv(index=False)).data
+    assert_array_equal(data.series, MATRIX)
+    assert data.ids[2:4] == ["0/2", "1/0"]
+
+
+def test_a_column_of_units_names_no_series(read_text):
+    frame = long_frame().rename(columns={"id": "sensor"}).assign(unit="°C")
+    assert_array_equal(by_id(read_text(frame.to_csv(index=False)).data), MATRIX)
+
+
+def test_names_that_only_sound_like_roles_stay_signal(read_text):
+    names = ["min", "y", "N", "reaction time", "target"]
+    signals = np.random.default_rng(0).normal(20, 3, size=(5, 400)).round()
+    signals[-1] += 0.5
+    data = read_text(lines([names, *signals.T])).data
+    assert data.ids == names
+    assert_array_equal(data.series, signals)

@@ -66,7 +66,7 @@ def describe_reading(reading: "Reading") -> dict[str, Any]:
 
     data = reading.data
     table = data.table
-    first = table["start"].min() if "start" in table else None
+    first: Any = table["start"].min() if "start" in table else None
     return {
         "summary": reading.summary,
         "series": len(data),

@@ -18,6 +18,7 @@ from ushapelet.io.problems import expecting, listed, quoted
 from ushapelet.io.reading import ChoiceNeeded, Reading
 from ushapelet.io.tables import names
 from ushapelet.io.tables.layouts import read_series
+from ushapelet.io.tables.roles.rows import ARCHIVE_NAME
 from ushapelet.io.tables.table import Table, find_name, preview_of
 from ushapelet.timebase import TimeBase
 
@@ -247,7 +248,7 @@ def _from_array(array: Variable, options: ReadOptions, stem: str, one_series: bo
             choices={"layout": ["rows", "columns"]},
         )
     matrix = array.reshape(-1, 1) if array.ndim == 1 or len(array) == 1 else array
-    if one_series and options.layout is None and not re.search("_(TRAIN|TEST)$", stem):
+    if one_series and options.layout is None and not ARCHIVE_NAME.fullmatch(stem):
         matrix = matrix.T if matrix.shape[0] < matrix.shape[1] else matrix
         options = replace(options, layout="columns")
     table = Table([""] * matrix.shape[1], len(matrix), grid=matrix, preview=preview_of(matrix))

@@ -60,7 +60,8 @@ def find_files(paths: Sequence[Path], scratch: ExitStack) -> Selection:
     if alone:
         if suffix_of(files[0].path) in formats.ANNOTATIONS:
             raise InputError(
-                f"{files[0].name}: It holds annotations only. Give the record's .hea and .dat files with it."
+                f"{files[0].name}: It holds annotations only. Give the record's .hea and .dat "
+                "files with it."
             )
         return Selection(files, None, [])
     with about(listed([path.name for path in paths], 3).replace('"', "")):
@@ -142,12 +143,16 @@ class _Gunzipper:
     def __call__(self, file: File) -> File:
         target = _temporary_folder(self.scratch) / file.path.stem
         self.packed += file.path.stat().st_size
-        with about(str(file.name)), expecting("a gzip file", file.path):
-            with gzip.open(file.path) as packed, target.open("wb") as plain:
-                while piece := packed.read(_PIECE):
-                    self.unpacked += len(piece)
-                    limits.check_unpacked(self.unpacked, self.packed)
-                    plain.write(piece)
+        with (
+            about(str(file.name)),
+            expecting("a gzip file", file.path),
+            gzip.open(file.path) as packed,
+            target.open("wb") as plain,
+        ):
+            while piece := packed.read(_PIECE):
+                self.unpacked += len(piece)
+                limits.check_unpacked(self.unpacked, self.packed)
+                plain.write(piece)
         return File(target, file.name)
 
 

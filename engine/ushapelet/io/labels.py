@@ -38,7 +38,7 @@ def match_labels(reading: Reading, table: Table, name: str) -> Reading:
     """Label each series from the row of `table` that holds its id, or its file's name."""
     if table.width < 2:
         raise InputError("A table of labels needs two columns: the series' id and its label.")
-    columns = [_cells(table, column) for column in range(min(table.width, 50))]
+    columns = [table.texts(column) for column in range(min(table.width, 50))]
     ids = reading.data.ids
     spellings = [ids, [one.rpartition("/")[2] for one in ids]]
     if "source" in reading.data.table:
@@ -76,8 +76,3 @@ def match_labels(reading: Reading, table: Table, name: str) -> Reading:
         note = f"{name} has no label for {len(missing):,} series: {listed(missing, 3)}."
         return replace(reading, notes=(*reading.notes, note))
     return reading
-
-
-def _cells(table: Table, column: int) -> list[str | None]:
-    codes, distinct = table.groups(column)
-    return [distinct[code] if code >= 0 else None for code in codes]

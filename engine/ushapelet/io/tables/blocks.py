@@ -1,4 +1,4 @@
-"""Parse a block of whole lines into typed columns. Blocks are independent, so threads share them."""
+"""Parse a block of whole lines into typed columns. Blocks are independent of each other."""
 
 import io
 import re
@@ -71,14 +71,14 @@ def parse_block(block: bytes, plan: Plan) -> Parsed:
 
 def _parse_clean(block: bytes, plan: Plan) -> Parsed | None:
     """The quick way, for a block without a flaw."""
-    if b"#" in block or (plan.width == 1 and re.search(rb"\n\r?\n", block)):
+    if b"#" in block:
         return None
     types = {str(i): plan.types.get(i, pa.float64()) for i in range(plan.width)}
     try:
         table = csv.read_csv(
             pa.BufferReader(block),
             csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(block) + 1),
-            csv.ParseOptions(delimiter=plan.separator),
+            csv.ParseOptions(delimiter=plan.separator, ignore_empty_lines=plan.width > 1),
             csv.ConvertOptions(
                 column_types=types, null_values=_NULLS, decimal_point=plan.spelling.decimal
             ),

@@ -145,7 +145,7 @@ def _spelled_dates(
         furthest = max(int(np.isnat(parsed).argmax()) for parsed in tried.values())
         row = int(np.argmax(codes == furthest))
         raise _not_a_time(place(row), cells[row].as_py())
-    if len(valid) == 2 and not np.array_equal(*tried.values()):
+    if len(valid) == 2 and not np.array_equal(tried[True], tried[False]):
         valid = {order: stamps for order, stamps in valid.items() if _unbroken(stamps)}
         if len(valid) != 1 or len(distinct) == 1:
             raise ChoiceNeeded(

@@ -82,7 +82,9 @@ def names_time(name: str) -> bool:
 def may_name_time(name: str) -> bool:
     parts = words(name)
     return bool(parts) and (
-        not _TIMES.isdisjoint(parts) or parts[0] in _VAGUE_TIMES or bool(unit_seconds(parts[0]))
+        not _TIMES.isdisjoint(parts)
+        or parts[0] in _VAGUE_TIMES
+        or (bool(unit_seconds(parts[0])) and parts[0] not in ("y", "d", "w", "h"))
     )
 
 

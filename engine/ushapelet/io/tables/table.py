@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,11 @@ from ushapelet.io.problems import listed, quoted
 from ushapelet.io.tables.cells import BadCell, Spelling, to_numbers
 
 # Numbers, text, timestamps, or times of day.
-Column = np.ndarray | pd.Categorical | pd.DatetimeIndex | pd.TimedeltaIndex
+Column: TypeAlias = np.ndarray | pd.Categorical | pd.DatetimeIndex | pd.TimedeltaIndex
 
 PREVIEW_ROWS = 30
 PREVIEW_COLUMNS = 30
+_WHOLE = re.compile(r"-?\d+\.0")
 
 
 @dataclass(eq=False)
@@ -86,11 +87,16 @@ class Table:
             return self.numbers(columns[0])[:, np.newaxis]
         return np.stack([self.numbers(column) for column in columns]).T
 
+    def texts(self, column: int) -> np.ndarray:
+        """Each cell as text, None where empty."""
+        codes, distinct = self.groups(column)
+        return np.array([*distinct, None], dtype=object)[codes]
+
     def groups(self, column: int) -> tuple[np.ndarray, list[str]]:
         """A code for each row (-1 where empty) and the text of each code, in order of arrival."""
         cells = self[column]
         if isinstance(cells, pd.Categorical):
-            return cells.codes, list(cells.categories)
+            return cells.codes, cells.categories.tolist()
         codes, distinct = pd.factorize(cells)
         if isinstance(cells, np.ndarray):
             return codes, [f"{number:.15g}" for number in distinct]
@@ -136,7 +142,9 @@ def tidy(text: str) -> str:
 
 def text_column(codes: np.ndarray, distinct: Sequence[str]) -> pd.Categorical:
     """A text column in which names that differ invisibly, or as 12 and 12.0, are one."""
-    names = [re.sub(r"^(-?\d+)\.0$", r"\1", tidy(name)) or None for name in distinct]
+    names = [
+        (name[:-2] if _WHOLE.fullmatch(name) else name) or None for name in map(tidy, distinct)
+    ]
     merged, categories = pd.factorize(np.array(names, dtype=object))
     if len(categories) < len(names):
         codes = np.append(merged, -1).astype(np.int32)[codes]
@@ -148,7 +156,9 @@ def text_of(cells: Sequence[object] | np.ndarray) -> pd.Categorical:
     return text_column(codes, [str(name) for name in distinct])
 
 
-def preview_of(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> pd.DataFrame:
+def preview_of(
+    rows: Sequence[Sequence[object]] | np.ndarray, header: Sequence[str] = ()
+) -> pd.DataFrame:
     """The top left corner as text, with rows numbered from 1."""
     corner = [[str(cell) for cell in row[:PREVIEW_COLUMNS]] for row in rows[:PREVIEW_ROWS]]
     width = max(map(len, corner))

@@ -1,24 +1,21 @@
 """Put rows in order of series and time, on a regular grid wherever they have one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from ushapelet.io.problems import counted
-from ushapelet.io.tables.times import Times
-from ushapelet.io.tables.zones import in_zone, zone_of_clock_changes
 from ushapelet.timebase import TimeBase
 
 _CHUNK = 1 << 16
-_MONTH = 365.25 * 86_400 / 12
 # A sample may be this share of a step off its grid; more where rounding explains it.
 _JITTER = 0.1
 _ROUNDING = 0.4
 # Gaps at more than this share of the steps (weekends, nights) are the way of sampling.
 _OCCASIONAL = 0.05
-_MOST_GROWTH = 3
+_MOST_MISSING = 2
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,8 @@ class Timeline:
 
     positions  each row's place, or None where the rows are in place already
     firsts     each series' earliest row
-    step       in the times' own unit until `arrange` returns it in seconds
+    skipped    the number of samples missing in each gap
+    step       in the times' own unit until `calendar.arrange` gives it in seconds
     """
 
     lengths: np.ndarray
@@ -37,48 +35,24 @@ class Timeline:
     stamps: np.ndarray | None = None
     start: pd.DatetimeIndex | np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
-    flawless: bool = True
+    skipped: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     @property
     def time(self) -> TimeBase | None:
         return TimeBase(self.step) if self.step else None
 
-    def place(self, values: np.ndarray) -> np.ndarray:
-        """Rows of values as the buffer holds them, NaN where there is no row."""
-        if self.positions is None:
-            return values
-        placed = np.full((self.lengths.sum(), *values.shape[1:]), np.nan)
-        for rows in _chunks(len(values)):
-            placed[self.positions[rows]] = values[rows]
+    def place(self, columns: Sequence[np.ndarray], by_column: bool = False) -> np.ndarray:
+        """(sample, column) values, NaN where there is no row; `by_column` is the memory order."""
+        if self.positions is None and len(columns) == 1:
+            return columns[0][:, np.newaxis]
+        placed = np.empty((self.lengths.sum(), len(columns)), order="F" if by_column else "C")
+        if len(placed) != len(columns[0]):
+            placed.fill(np.nan)
+        for rows in _chunks(len(columns[0])):
+            where = rows if self.positions is None else self.positions[rows].astype(np.intp)
+            for target, column in zip(placed.T, columns, strict=True):
+                target[where] = column[rows]
         return placed
-
-
-def arrange(times: Times, series: np.ndarray | None = None, zone: str | None = None) -> Timeline:
-    """`series` numbers each row's series from 0, leaving no number out; None for one series."""
-    values = times.values
-    series = np.broadcast_to(np.int8(0), len(values)) if series is None else series
-    if not isinstance(values, pd.DatetimeIndex):
-        line = _arrange_ticks(values, series)
-        if times.seconds is None:
-            return replace(line, step=None)
-        return _in_seconds(line, times.seconds, values[line.firsts] * times.seconds)
-
-    if zone:
-        values = _in_zone(values, zone, series)
-    tick = float(np.timedelta64(1, values.unit) / np.timedelta64(1, "s"))
-    line = _arrange_ticks(values.asi8, series)
-    if line.step and line.step * tick >= 28 * 86_400 and (months := _months(values)) is not None:
-        line, tick = _arrange_ticks(months, series), _MONTH
-    elif not line.flawless and values.tz is None:
-        order = slice(None, None, -1 if _newest_first(values.asi8, series) else 1)
-        if zone := zone_of_clock_changes(values[order], series[order]):
-            line = arrange(times, series, zone)
-            note = (
-                f"The clock changes for daylight saving as it does in {zone}, so the times were "
-                'read as local times there. Set "timezone" to name another zone.'
-            )
-            return replace(line, notes=[note, *line.notes])
-    return _in_seconds(line, tick, values[line.firsts])
 
 
 def in_row_order(series: np.ndarray) -> Timeline:
@@ -90,26 +64,7 @@ def in_row_order(series: np.ndarray) -> Timeline:
     return Timeline(lengths, order[np.cumsum(lengths) - lengths], positions=positions)
 
 
-def _in_zone(stamps: pd.DatetimeIndex, zone: str, series: np.ndarray) -> pd.DatetimeIndex:
-    order = slice(None, None, -1 if _newest_first(stamps.asi8, series) else 1)
-    return in_zone(stamps[order], zone, series[order])[order]
-
-
-def _in_seconds(line: Timeline, tick: float, start: pd.DatetimeIndex | np.ndarray) -> Timeline:
-    step = float(f"{line.step * tick:.10g}") if line.step else None
-    return replace(
-        line, step=step, start=start, stamps=None if line.stamps is None else line.stamps * tick
-    )
-
-
-def _months(stamps: pd.DatetimeIndex) -> np.ndarray | None:
-    """Months since year 0, if every timestamp is at the same point of its month."""
-    if stamps.is_month_end.all() or np.ptp(stamps.day.to_numpy()) <= 2:
-        return (stamps.year * 12 + stamps.month).to_numpy(np.int64)
-    return None
-
-
-def _newest_first(ticks: np.ndarray, series: np.ndarray) -> bool:
+def newest_first(ticks: np.ndarray, series: np.ndarray) -> bool:
     steps = np.diff(ticks[:_CHUNK][np.argsort(series[:_CHUNK], kind="stable")])
     return bool((steps < 0).sum() > (steps > 0).sum())
 
@@ -118,29 +73,53 @@ def _chunks(count: int) -> Iterator[slice]:
     return (slice(first, first + _CHUNK) for first in range(0, count, _CHUNK))
 
 
-def _arrange_ticks(ticks: np.ndarray, series: np.ndarray) -> Timeline:
-    return _in_place(ticks, series) or _shuffled(ticks, series) or _sorted(ticks, series)
+def arrange_ticks(ticks: np.ndarray, series: np.ndarray) -> Timeline:
+    return _in_order(ticks, series) or _shuffled(ticks, series) or _sorted(ticks, series)
 
 
-def _in_place(ticks: np.ndarray, series: np.ndarray) -> Timeline | None:
-    """Rows that are in order and a constant step apart: one pass, and no memory."""
-    if len(ticks) < 2 or series[0] != series[1] or ticks[1] <= ticks[0]:
+def _in_order(ticks: np.ndarray, series: np.ndarray) -> Timeline | None:
+    """Rows that are in order and on an exact grid, but for a few gaps: one pass over them."""
+    if len(ticks) < 2 or series[0] or series[1] or ticks[1] <= ticks[0]:
         return None
     step = ticks[1] - ticks[0]
     slack = 0 if ticks.dtype.kind == "i" else step * 1e-6
-    firsts = [np.zeros(1, dtype=np.int64)]
+    firsts, gaps = [np.zeros(1, dtype=np.int64)], []
     for rows in _chunks(len(ticks) - 1):
         rows = slice(rows.start, rows.stop + 1)
         steps, moves = np.diff(ticks[rows]), np.diff(series[rows])
-        breaks = np.flatnonzero(moves)
+        breaks = np.flatnonzero(moves != 0)
         steps[breaks] = step
-        if (moves[breaks] != 1).any() or max(steps.max() - step, step - steps.min()) > slack:
+        if (moves[breaks] != 1).any() or steps.min() < step - slack:
             return None
         firsts.append(rows.start + 1 + breaks)
-    starts = np.concatenate(firsts)
-    lengths = np.diff(starts, append=len(ticks))
-    step = (ticks[lengths[0] - 1] - ticks[0]) / (lengths[0] - 1)
-    return Timeline(lengths, starts, float(step)) if series[0] == 0 else None
+        gaps.append(rows.start + 1 + np.flatnonzero(steps > step + slack))
+    starts, after = np.concatenate(firsts), np.concatenate(gaps)
+    counts = np.diff(starts, append=len(ticks))
+    if not len(after):
+        return Timeline(counts, starts, float((ticks[counts[0] - 1] - ticks[0]) / (counts[0] - 1)))
+    exact = (ticks[after] - ticks[after - 1]) / step - 1
+    if abs(exact - np.rint(exact)).max() > 1e-6 or not _fillable(np.rint(exact), len(ticks)):
+        return None
+    skipped = np.rint(exact).astype(np.int32)
+    positions = np.ones(len(ticks), dtype=np.int32)
+    positions[0] = 0
+    positions[after] += skipped
+    np.cumsum(positions, out=positions)
+    lengths = positions[starts + counts - 1].astype(np.int64) - positions[starts] + 1
+    return _with_gaps(Timeline(lengths, starts, float(step), positions), skipped)
+
+
+def _fillable(skipped: np.ndarray, rows: int) -> bool:
+    """Whether gaps of so many samples each are lapses, to be kept as missing values."""
+    return len(skipped) <= max(2, _OCCASIONAL * rows) and skipped.sum() <= _MOST_MISSING * rows
+
+
+def _with_gaps(line: Timeline, skipped: np.ndarray) -> Timeline:
+    note = (
+        f"The times skip {counted(int(skipped.sum()), 'sample')}, in "
+        f"{counted(len(skipped), 'gap')}. They are kept as missing values."
+    )
+    return replace(line, skipped=skipped, notes=[note] if len(skipped) else [])
 
 
 def _shuffled(ticks: np.ndarray, series: np.ndarray) -> Timeline | None:
@@ -175,7 +154,7 @@ def _shuffled(ticks: np.ndarray, series: np.ndarray) -> Timeline | None:
 
 
 def _sorted(ticks: np.ndarray, series: np.ndarray) -> Timeline:
-    if _newest_first(ticks, series):
+    if newest_first(ticks, series):
         order = len(ticks) - 1 - np.lexsort((ticks[::-1], series[::-1]))
     else:
         order = np.lexsort((ticks, series))
@@ -194,16 +173,10 @@ def _sorted(ticks: np.ndarray, series: np.ndarray) -> Timeline:
     if fitted:
         places = np.rint(elapsed / fitted).astype(np.int64)
         lengths = places[starts + counts - 1] + 1
-        gaps = int((steps > 1.5 * fitted).sum())
-        if gaps <= max(2, _OCCASIONAL * len(steps)) and lengths.sum() <= _MOST_GROWTH * len(ticks):
+        skipped = np.rint(steps[steps > 1.5 * fitted] / fitted) - 1
+        if _fillable(skipped, len(ticks)):
             positions[order] = places + np.repeat(np.cumsum(lengths) - lengths, counts)
-            note = (
-                f"The times skip {counted(lengths.sum() - len(ticks), 'sample')}, in "
-                f"{counted(gaps, 'gap')}. They are kept as missing values."
-            )
-            return Timeline(
-                lengths, firsts, fitted, positions, notes=[note] * bool(gaps), flawless=not gaps
-            )
+            return _with_gaps(Timeline(lengths, firsts, fitted, positions), skipped)
     positions[order] = np.arange(len(order))
     if not len(steps):
         return Timeline(counts, firsts, None, positions)
@@ -216,7 +189,7 @@ def _sorted(ticks: np.ndarray, series: np.ndarray) -> Timeline:
             f"{steps.max() / usual:.3g} times the usual one"
         )
     note += ". Every row is kept as one sample; resample to space them evenly."
-    return Timeline(counts, firsts, step, positions, elapsed, notes=[note], flawless=False)
+    return Timeline(counts, firsts, step, positions, elapsed, notes=[note])
 
 
 def _usual_step(steps: np.ndarray) -> float | None:

@@ -74,7 +74,7 @@ def _past_midnight(seconds: np.ndarray) -> np.ndarray:
     forward = (steps > 0).mean() >= 0.5
     if max((steps >= 0).mean(), (steps <= 0).mean()) < 0.75:
         return seconds
-    days = np.cumsum(steps < -_DAY / 2) if forward else -np.cumsum(steps > _DAY / 2)
+    days = np.cumsum(steps < -_DAY / 2) if forward else -np.cumsum(steps > _DAY / 2, dtype=int)
     return seconds + _DAY * (np.append(0, days) - min(days.min(), 0))
 
 

@@ -33,7 +33,8 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
             names = book.sheet_names
             wanted = [names[find_name(names, options.sheet, "sheet")]] if options.sheet else names
             sheets = {
-                name: _rows(book.get_sheet_by_name(name, load_merged_cells=False)) for name in wanted
+                name: _rows(book.get_sheet_by_name(name, load_merged_cells=False))
+                for name in wanted
             }
     sheet = _data_sheet(sheets)
     text = io.StringIO()

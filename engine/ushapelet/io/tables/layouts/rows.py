@@ -1,0 +1,96 @@
+"""A series in each row."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ushapelet.dataset import Dataset
+from ushapelet.io.labels import label_array
+from ushapelet.io.problems import listed
+from ushapelet.io.tables import names
+from ushapelet.io.tables.cells import Kind, kind_of
+from ushapelet.io.tables.dates import to_clock, to_dates
+from ushapelet.io.tables.layouts.account import (
+    Account,
+    shared_unit,
+    start_column,
+    with_shared_stamps,
+)
+from ushapelet.io.tables.table import Table
+from ushapelet.io.tables.timeline import Timeline
+from ushapelet.io.tables.times import Times, row_times
+
+_RESERVED = ("id", "label", "source", "start", "offset")
+
+
+def from_rows(account: Account) -> Dataset:
+    table, roles = account.table, account.roles
+    account.how.append("in rows")
+    account.say("ids", roles.id)
+    account.say("labels", roles.label)
+    line = _header_timeline(account)
+    facts = start_column(line, table.rows) | _covariates(account)
+    ids = None
+    if roles.id is not None:
+        ids = [name or f"row {row}" for row, name in enumerate(table.texts(roles.id), 1)]
+    if roles.time and isinstance(days := account.times().values, pd.DatetimeIndex):
+        clock = line.start[0] if line and isinstance(line.start, np.ndarray) else 0
+        facts["start"] = days + pd.Timedelta(seconds=clock)
+        ids = ids or list(days.astype(str))
+
+    matrix = table.matrix(roles.values)
+    if line is not None and line.positions is not None:
+        matrix = line.place(list(matrix), by_column=True).T
+    skipped = _columns_to_skip(table, matrix)
+    data = Dataset.from_series(
+        table.grid if skipped and table.grid is not None else matrix,
+        ids=ids,
+        labels=None if roles.label is None else label_array(table.texts(roles.label)),
+        units=[shared_unit(account.channels(roles.values[:100])[1])],
+        time=line.time if line else None,
+        columns=facts,
+    )
+    data = replace(
+        data, starts=data.starts + skipped, lengths=np.maximum(data.lengths - skipped, 0)
+    )
+    return with_shared_stamps(data, line)
+
+
+def _columns_to_skip(table: Table, matrix: np.ndarray) -> int:
+    """A mapped file stays on disk: its series start after the label in each row."""
+    grid = table.grid
+    if not isinstance(grid, np.memmap) or not grid.flags.c_contiguous:
+        return 0
+    ends_together = np.shares_memory(matrix[0, -1:], grid[0, -1:])
+    return grid.shape[1] - matrix.shape[1] if ends_together else 0
+
+
+def _covariates(account: Account) -> dict[str, Any]:
+    """The columns of numbers that are not samples."""
+    table = account.table
+    columns = [] if account.options.value_columns else account.roles.numeric()
+    titles = [table.names[column] for column in columns]
+    if titles:
+        account.how.append(f"{listed(titles, 3)} kept beside the series")
+    titles = [f"{title} (column)" if title in _RESERVED else title for title in titles]
+    return {title: table[column].copy() for title, column in zip(titles, columns, strict=True)}
+
+
+def _header_timeline(account: Account) -> Timeline | None:
+    """The times of the samples, where the header gives them."""
+    header = [account.table.header[column] for column in account.roles.values]
+    if not names.are_times(header):
+        return None
+    account.how.append("time from the header")
+    if kind_of(header[0]) is Kind.DATE:
+        dates, _ = to_dates(pa.array(header), account.options.day_first, _in_header)
+        return account.arrange(Times(dates))
+    clock = Table([""], len(header), {0: to_clock(pa.array(header), _in_header)})
+    return account.arrange(row_times(clock, (0,), account.options))
+
+
+def _in_header(position: int) -> str:
+    return "the header"

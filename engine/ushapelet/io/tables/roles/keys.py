@@ -1,0 +1,111 @@
+"""Find the columns that say which series and channel a row of a long table belongs to."""
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.io.options import NONE
+from ushapelet.io.reading import ChoiceNeeded
+from ushapelet.io.tables import names
+from ushapelet.io.tables.roles import guesses
+from ushapelet.io.tables.roles.assignment import Roles
+
+_SAMPLE_ROWS = 20_000
+_MOST_OFFERED = 50
+
+
+class Keys:
+    """A key is a column that tells apart rows with the same time."""
+
+    def __init__(self, roles: Roles) -> None:
+        self.roles = roles
+        self.table = table = roles.table
+        self._rows: slice | np.ndarray = slice(None)
+        if table.rows > _SAMPLE_ROWS:
+            spread = np.random.default_rng(0).integers(table.rows, size=_SAMPLE_ROWS // 2)
+            self._rows = np.array(sorted({*range(_SAMPLE_ROWS // 2), *spread.tolist()}))
+        self._counted: dict[tuple[int, ...], int] = {}
+
+    def candidates(self) -> list[int]:
+        """The columns that could name the series, likeliest first."""
+        roles, header = self.roles, self.table.header
+        if roles.id is not None:
+            return [roles.id] if self._repeats(roles.id) else []
+        if roles.options.id_column == NONE:
+            return []
+        text = self._recurring_text()
+        named = [column for column in text if names.names_id(header[column])]
+        named.sort(key=lambda column: names.names_kind(header[column]))
+        if not roles.time:
+            return named or (text if len(roles.numeric()) == 1 else [])
+        if not (text or roles.label is not None or self._recurring_numbers()):
+            return []
+        clashes = self._clashes()
+        if not clashes:
+            # Series that follow each other in time are still series, if the name says so.
+            return [column for column in named if len(self.table.groups(column)[1]) > 1]
+        if named or clashes < min(self.table.rows, _SAMPLE_ROWS) / 5:
+            return named
+        text.sort(key=lambda column: names.names_kind(header[column]))
+        others = [*self._recurring_numbers(), *([] if roles.label is None else [roles.label])]
+        return [column for column in text if self._clashes(column) < clashes] + [
+            column for column in others if self._clashes(column) < clashes / 20
+        ]
+
+    def assign(self) -> None:
+        roles, header = self.roles, self.table.header
+        if roles.id is None and roles.options.id_column is None:
+            roles.id = next(iter(self.candidates() or roles.text()), None)
+            if roles.id is None and roles.kind is None:
+                raise ChoiceNeeded(
+                    'The long layout needs a column that names the series. Set "id_column".',
+                    "id_column",
+                    self.table.names[:_MOST_OFFERED],
+                )
+        if not roles.time and roles.options.time_column is None:
+            roles.time = tuple(i for i in roles.counters if header[i] and self._repeats(i))[:1]
+        others = [*self._recurring_text(), *self._recurring_numbers()]
+        kinds = [column for column in others if names.names_kind(header[column])]
+        trials = [i for i in others if i not in kinds and names.names_id(header[i])]
+        if roles.options.kind_column is not None:
+            kinds = []
+        elif len(roles.values or roles.numeric()) == 1:
+            kinds += [column for column in self._recurring_text() if column not in kinds + trials]
+        if not roles.time:
+            roles.kind = next((i for i in kinds if names.names_kind(header[i])), roles.kind)
+            roles.sub_id = next(iter(trials), None)
+            return
+        if roles.kind is None:
+            roles.kind = next(filter(self._tells_apart, kinds), None)
+        trials += [i for i in self._recurring_text() if roles.options.kind_column != NONE]
+        roles.sub_id = next(filter(self._tells_apart, trials), None)
+
+    def _tells_apart(self, column: int) -> bool:
+        keys = [key for key in (self.roles.id, self.roles.kind) if key is not None]
+        return self._clashes(*keys, column) < 0.8 * self._clashes(*keys)
+
+    def _recurring_text(self) -> list[int]:
+        def is_units(column: int) -> bool:
+            named = names.words(self.table.header[column]) in (["unit"], ["units"])
+            return named and not any(name[-1].isdigit() for name in self.table.groups(column)[1])
+
+        return [i for i in self.roles.text() if self._repeats(i) and not is_units(i)]
+
+    def _recurring_numbers(self) -> list[int]:
+        numeric = self.roles.numeric()
+        whole = [i for i in numeric[:-1][:3] if guesses.is_whole(self.table.numbers(i)[:1000])]
+        return list(filter(self._repeats, whole))
+
+    def _repeats(self, column: int) -> bool:
+        cells = self.table[column]
+        if isinstance(cells, pd.Categorical):
+            return 0 < len(cells.categories) <= len(cells) / 2
+        sample = cells[self._rows]
+        return len(pd.unique(sample)) <= len(sample) / 2
+
+    def _clashes(self, *keys: int) -> int:
+        """How many of the sampled rows repeat another's time and keys."""
+        columns = (*self.roles.time, *keys)
+        if columns not in self._counted:
+            sample = pd.DataFrame({column: self.table[column][self._rows] for column in columns})
+            self._counted[columns] = int(sample.duplicated().sum())
+        return self._counted[columns]

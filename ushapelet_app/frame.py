@@ -7,6 +7,7 @@ import panel as pn
 import panel_material_ui as pmui
 from bokeh.io import curdoc
 from markupsafe import Markup
+from panel.util import edit_readonly
 
 from ushapelet_app.pages.clusters import ClustersPage
 from ushapelet_app.pages.data import DataPage
@@ -15,7 +16,7 @@ from ushapelet_app.state.sources import Source, from_sample
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import GAP, LOGO, THEME, TOOLTIP_CSS
+from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
 
@@ -66,7 +67,7 @@ def create_app(source: Source | None = None) -> pmui.Page:
     pages = Switcher(menu, [partial(page, workspace) for page in PAGES.values()], painter)
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
-    return pmui.Page(
+    page = pmui.Page(
         title="ushapelet",
         logo=LOGO,
         favicon=LOGO,
@@ -76,5 +77,9 @@ def create_app(source: Source | None = None) -> pmui.Page:
         busy_indicator=None,
         theme_config=THEME,
         sx=_FRAME,
-        raw_css=[TOOLTIP_CSS],
+        raw_css=[PAGE_CSS],
     )
+    # A Page follows Panel's global busy flag, and that link would keep a closed tab's data alive.
+    with edit_readonly(page):
+        page.busy = False
+    return page

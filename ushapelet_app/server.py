@@ -12,6 +12,7 @@ from threading import Thread
 from tornado.websocket import WebSocketClosedError
 
 from ushapelet.errors import InputError
+from ushapelet_app.state.jobs import cancel_all
 from ushapelet_app.state.sources import from_files
 from ushapelet_app.state.warmup import start_warm_up
 
@@ -51,6 +52,7 @@ def serve(files: list[Path], port: int, open_browser: bool) -> None:
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run_until_shutdown()
+    cancel_all()
 
 
 def _matters(record: logging.LogRecord) -> bool:

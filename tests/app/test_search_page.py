@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import ushapelet
@@ -138,3 +139,23 @@ def test_closing_a_tab_mid_search_removes_its_upload(tab, server, large_file, un
     (own,) = uploads() - others
     tab.page.close()
     until(lambda: not own.exists())
+
+
+def test_names_that_look_like_markup_stay_text(tab, tmp_path):
+    data = ushapelet.samples.hidden_patterns(20, 60, 2, background=0)
+    names = [f"<b>x{number}</b> $$a$$" for number in range(20)]
+    table = pd.DataFrame(np.array(data.series), index=pd.Index(names, name="id"))
+    table.to_csv(tmp_path / "names.csv")
+    tab.upload(tmp_path / "names.csv")
+    tab.wait_for("20 series of 60 samples")
+    tab.go("Search")
+    tab.search("12")
+    name = tab.status.inner_text().splitlines()[0].split("in series ")[1]
+    assert name in names
+    tab.card("series").get_by_text(name).wait_for()
+    tab.card("ranking").get_by_text(name).first.wait_for()
+    tab.wait_for("of the best u-shapelet")
+    dots = tab.dots("orderline")
+    own = dots["x"].argmin()
+    tab.page.mouse.move(*tab.locate("orderline", dots["x"][own], dots["y"][own]))
+    tab.page.locator(".bk-tooltip-row-value").get_by_text(name).wait_for()

@@ -32,6 +32,10 @@ class _Worker(threading.Thread):
         self.unpaused.set()
         self._work = work
 
+    def cancel(self) -> None:
+        self.cancelled = True
+        self.unpaused.set()
+
     def run(self) -> None:
         try:
             with closing(self._work()) as snapshots:
@@ -45,11 +49,19 @@ class _Worker(threading.Thread):
         except MemoryError:
             self.error = "This computer ran out of memory. Try fewer or shorter series."
         except Exception as error:
-            _log.exception("A job failed")
+            if not self.cancelled:
+                _log.exception("A job failed")
             self.error = (
                 f"Something went wrong ({type(error).__name__}: {error}). "
                 "The terminal that started ushapelet has the details."
             )
+
+
+def cancel_all() -> None:
+    """End the work of every tab, for when the server ends."""
+    for thread in threading.enumerate():
+        if isinstance(thread, _Worker):
+            thread.cancel()
 
 
 class Job(param.Parameterized):
@@ -147,6 +159,5 @@ class Job(param.Parameterized):
 
     def _release(self) -> None:
         if self._worker:
-            self._worker.cancelled = True
-            self._worker.unpaused.set()
+            self._worker.cancel()
         self._worker = self._delivered = self._first_progress = None

@@ -10,7 +10,9 @@ from bokeh.document import Document
 from panel.io import hold, state
 from panel.viewable import Viewable
 
-_POLL_MS = 25
+# A click takes many turns of the event loop to arrive. With no break between drawings, it would
+# wait for one at every turn.
+_BREAK_MS = 40
 
 
 @dataclass
@@ -43,7 +45,7 @@ class _Loop:
         return sorted(on_show, key=lambda drawing: drawing.due_since or 0)
 
     def _tick(self) -> None:
-        working, ready = True, []
+        working = True
         self.ticks += 1
         try:
             with hold(self._document):
@@ -57,7 +59,7 @@ class _Loop:
         finally:
             self._scheduled = False
             if working or self.due():
-                self.wake(1 if ready else _POLL_MS)
+                self.wake(_BREAK_MS)
 
 
 class Painter:

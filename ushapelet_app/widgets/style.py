@@ -16,7 +16,9 @@ TEXT_CSS = (
     + (_ASSETS / "text.css").read_text()
 )
 TABLE_CSS = (_ASSETS / "table.css").read_text()
-TOOLTIP_CSS = """.bk-Tooltip {
+PAGE_CSS = """
+#loader:not(.error) { background: none; pointer-events: none }
+.bk-Tooltip {
     font: 12px/1.3 Roboto, sans-serif;
     color: var(--mui-palette-text-primary);
     background: var(--mui-palette-background-paper);

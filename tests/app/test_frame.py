@@ -1,0 +1,38 @@
+import panel as pn
+from bokeh.document import Document
+from panel.io.state import set_curdoc
+
+from ushapelet_app.frame import create_app
+from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.text import Text
+
+
+def test_a_page_leaves_no_global_link_that_would_keep_its_data_alive():
+    def links():
+        return len(pn.state.param.watchers.get("busy", {}).get("value", []))
+
+    before = links()
+    with set_curdoc(Document()):
+        create_app()
+    assert links() == before
+
+
+def test_a_hidden_drawing_waits_and_many_changes_cost_one_drawing():
+    document, drawn, timers = Document(), [], []
+    document.add_timeout_callback = lambda callback, delay: timers.append(callback)
+    holder, text = stack(visible=False), Text("a")
+    painter = Painter(document, poll=lambda: False).within(holder)
+    painter.follow(lambda: drawn.append(text.object), text.param.object, rest=0)
+
+    def settle():
+        while timers:
+            timers.pop()()
+
+    for letter in "bc":
+        text.say(letter)
+        settle()
+    assert drawn == []
+    holder.visible = True
+    settle()
+    assert drawn == ["c"]

@@ -256,3 +256,28 @@ def test_names_that_only_sound_like_roles_stay_signal(read_text):
     data = read_text(lines([names, *signals.T])).data
     assert data.ids == names
     assert_array_equal(data.series, signals)
+
+
+def test_a_header_of_years_is_not_a_series(read_text):
+    data = read_text("country,1990,1991,1992,1993\nNL,1,2,3,5\nBE,4,3,2,2\n").data
+    assert (data.ids, data.series[1].tolist()) == (["NL", "BE"], [4, 3, 2, 2])
+
+
+def test_a_year_in_each_row_and_a_month_in_each_column(read_text):
+    months = list(pd.date_range("2020", periods=12, freq="MS").strftime("%b"))
+    rows = [[1990 + i, *row[:13]] for i, row in enumerate(MATRIX)]
+    data = read_text(lines([["Year", *months, "Annual"], *rows])).data
+    assert_array_equal(data.series, MATRIX[:, :12])
+    assert (data.table["start"][1].year, data.time.describe(12)) == (1991, "12 months")
+
+
+def test_physionet_export(read_text):
+    head = "'Elapsed time','MLII','V5'\n'hh:mm:ss.mmm','mV','mV'\n"
+    data = read_text(head + "'0:00.000',-0.1,1\n'0:00.004',0.2,2\n'0:00.008',0.1,4\n").data
+    assert (data.ids, data.units, data.time.rate) == (["MLII", "V5"], ("mV",), 250)
+
+
+def test_long_form_of_very_short_series(read_text):
+    data = read_text("unique_id,time,y\na,1,5\na,2,6\nb,1,7\n").data
+    assert [series.tolist() for series in data.series] == [[5, 6], [7]]
+    assert data.time is None

@@ -173,3 +173,37 @@ def test_a_late_row_may_be_the_longest(read_text):
 def test_a_flaw_is_named_with_its_file_and_place(read_text, text, message):
     with pytest.raises(InputError, match=rf"^data\.csv: .*{message}"):
         read_text(text)
+
+
+def test_a_late_point_among_semicolons_and_whole_numbers_is_asked_about(read_text):
+    text = "time;x\n" + "".join(f"{t};{t % 7}\n" for t in range(500)) + "500;1.235\n"
+    with pytest.raises(ChoiceNeeded, match=r"1\.235"):
+        read_text(text)
+    assert read_text(text.replace("1.235", "1.25")).data.series[0][-1] == 1.25
+
+
+@pytest.mark.parametrize("first", ["about 6.4", "6.4*", "\uff16\uff0e\uff14"])
+def test_a_flawed_first_sample_is_not_taken_for_a_name(read_text, first):
+    with pytest.raises(InputError, match="line 1"):
+        read_text(f"{first}\n6.3\n7.5\n8.5\n")
+
+
+def test_a_single_column_with_a_separator_at_each_end_of_line(read_text):
+    assert_array_equal(read_text("6.4,\n6.3,\n7.5,\n").data.series, [[6.4, 6.3, 7.5]])
+
+
+def test_a_line_break_in_the_first_id(read_text):
+    data = read_text('id,t1,t2,t3\n"pump\none",1.5,2,3\ntwo,4.5,5,6\nthree,7.5,8,9\n').data
+    assert (data.ids[0], data.series[0].tolist()) == ("pump\none", [1.5, 2, 3])
+
+
+def test_numbered_samples_are_put_in_order(read_text):
+    data = read_text("id,t10,t11,t8,t9\na,3,4,1,2\nb,7,9,5,6\n").data
+    assert_array_equal(data.series, [[1, 2, 3, 4], [5, 6, 7, 9]])
+
+
+def test_a_slip_in_a_label_makes_no_new_class(read_text):
+    labels = ["normal", "NORMAL", "normal", "normal.", "A", "A", "a"]
+    reading = read_text("label,t1,t2,t3\n" + "".join(f"{one},1.5,2,3\n" for one in labels))
+    assert reading.data.labels.tolist() == ["normal"] * 4 + ["A", "A", "a"]
+    assert '"NORMAL" as "normal"' in reading.notes[0]

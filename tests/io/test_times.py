@@ -48,6 +48,7 @@ def test_the_step_and_start_come_from_the_time_column(read_text, name, times, st
 
 def test_whole_numbers_without_a_unit_only_order_the_rows(read_text):
     assert read_text(table([0, 1, 2])).data.time is None
+    assert read_text(table([0, 1, 2], "ds")).data.time is None
     assert read_text(table([0, 1, 2]), time_unit="min").data.time.step == 60
 
 

@@ -26,7 +26,8 @@ from ushapelet.io.problems import counted, quoted
 from ushapelet.io.reading import Reading
 from ushapelet.io.tables.dates import to_dates
 from ushapelet.io.tables.layouts import read_series
-from ushapelet.io.tables.table import Table, preview_of, text_of
+from ushapelet.io.tables.table import Table, preview_of
+from ushapelet.io.tables.words import text_of
 
 _ATTRIBUTE = re.compile(r"""('[^']*'|"[^"]*"|[^\s{]*)\s*(.*)""")
 _RELATIONAL = re.compile(r"""(.*?)(['"])([-+\d?.N][^'"]*)\2(.*)""")

@@ -11,7 +11,8 @@ from ushapelet.errors import InputError
 from ushapelet.io.problems import listed, quoted
 from ushapelet.io.reading import Reading
 from ushapelet.io.tables import names
-from ushapelet.io.tables.table import Table, tidy
+from ushapelet.io.tables.table import Table
+from ushapelet.io.tables.words import tidy
 
 UNLABELLED = "(no label)"
 _WHOLE = re.compile(r"(?:0|-?[1-9][0-9]{0,14})(?:\.0*)?")
@@ -70,6 +71,7 @@ def match_labels(reading: Reading, table: Table, name: str) -> Reading:
                 f"In {table.place(row)}, {quoted(one)} gets a second, different label. Keep one."
             )
     reading = with_labels(reading, [found.get(one) for one in own], f"labels from {name}")
+    reading = replace(reading, notes=(*reading.notes, *(f"{name}: {note}" for note in table.notes)))
     if missing := [
         one for one, spelled in zip(ids, own, strict=True) if found.get(spelled) is None
     ]:

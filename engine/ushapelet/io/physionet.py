@@ -23,6 +23,8 @@ _BYTES_PER_SAMPLE = {"8": 1, "80": 1, "212": 1.5, "16": 2, "61": 2, "160": 2, "2
 
 
 def read_record(path: Path, options: ReadOptions, one_series: bool) -> Reading:
+    if path.suffix != ".hea":
+        raise InputError('A WFDB header\'s name must end in ".hea", in lower case. Rename it.')
     path = path.absolute()
     with expecting("a WFDB record", path):
         _check_files(path)

@@ -19,7 +19,8 @@ from ushapelet.io.reading import Reading
 from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.dates import to_dates
 from ushapelet.io.tables.layouts import read_series
-from ushapelet.io.tables.table import Column, Table, text_of
+from ushapelet.io.tables.table import Column, Table
+from ushapelet.io.tables.words import text_of
 from ushapelet.timebase import TimeBase, unit_seconds
 
 _STAMPED = re.compile(r"\(([^()]*),([^(),]*)\)")

@@ -1,6 +1,7 @@
 """What a cell of text holds, and numbers as people spell them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -47,12 +48,12 @@ VALUES = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)
 
 
 def kind_of(cell: str) -> Kind:
-    cell = cell.strip()
+    cell = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip()
     if _NUMBER.fullmatch(cell):
         return Kind.NUMBER
     if cell.lower() in MISSING:
         return Kind.EMPTY
-    if CLOCK.fullmatch(cell):
+    if CLOCK.fullmatch(cell.strip("'")):
         return Kind.CLOCK
     return Kind.DATE if looks_like_date(cell) else Kind.TEXT
 
@@ -93,7 +94,7 @@ def find_spelling(numbers: Iterable[str], separator: str) -> Spelling:
         return Spelling(max(votes, key=votes.__getitem__), certain=True)
     usual = "," if separator == ";" else "."
     if set(doubtful) <= {usual}:
-        return Spelling(usual if doubtful else ".", certain=bool(doubtful))
+        return Spelling(usual, certain=bool(doubtful))
     if set(doubtful) == {"."} and not whole:
         return Spelling(".", certain=True)
     raise ChoiceNeeded(

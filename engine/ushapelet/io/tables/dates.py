@@ -72,7 +72,7 @@ def to_dates(
 def to_clock(cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> pd.TimedeltaIndex:
     """Times such as 14:30, 2:30:05 PM, or 01:05.25 (minutes and seconds)."""
     parts = pc.extract_regex(
-        cells,
+        pc.utf8_trim(cells, " '"),
         r"(?i)^\s*(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?"
         r"(?:[.,](?P<f>\d+))? ?(?P<p>[ap]?)m?\s*$",
     )

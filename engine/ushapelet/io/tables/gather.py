@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from ushapelet.io import limits
 from ushapelet.io.tables.blocks import NAMES, STAMPS, Misfit, Parsed, Plan, parse_block
 from ushapelet.io.tables.cells import MISSING
-from ushapelet.io.tables.table import Column, text_column
+from ushapelet.io.tables.table import Column
+from ushapelet.io.tables.words import text_column
 
 _THREADS = min(os.cpu_count() or 1, 6)
 _GRID = -1

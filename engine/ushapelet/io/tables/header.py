@@ -10,12 +10,14 @@ import numpy as np
 
 from ushapelet.io.tables import names
 from ushapelet.io.tables.cells import VALUES, Kind, kind_of
-from ushapelet.io.tables.table import tidy
+from ushapelet.io.tables.words import tidy
 
 Row = Sequence[str]
 
 _LEADING_COLUMNS = 48
 _TRAILING_COLUMNS = 16
+# "about 6.4" or "6.4*" is a flawed sample, where "PM2.5" is a name.
+_SPOILT_NUMBER = re.compile(r"\s*(?:[a-z.]+ |[<>~≈] ?)?-?\d+[.,]\d+\W*")
 _SUMMARY = re.compile(
     r"(?:(?:grand )?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|std|stdev|sd"
     r"|min|max|minimum|maximum|count):?",
@@ -82,7 +84,9 @@ def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
     units = {}
     for row in rows[start if header_row is None else header_row + 1 : start]:
         if _is_units(row):
-            units = {i: re.sub(r"^[(\[]|[)\]]$|^-$", "", tidy(cell)) for i, cell in enumerate(row)}
+            units = {
+                i: re.sub(r"^[(\[]|[)\]]$|^-$", "", _unquoted(cell)) for i, cell in enumerate(row)
+            }
             break
     header += [""] * (width - len(header))
     return Structure(start, header_row, header, units, _column_kinds(body, width))
@@ -133,6 +137,8 @@ def _first_data_row(
             elif _is_named_gap(rows, filled, number):
                 return number
             continue
+        if width == 1 and _SPOILT_NUMBER.fullmatch(" ".join(rows[number])):
+            return number
         fitting = sum(kind is usual for kind, usual in pairs)
         spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])
         spoilt_series = spoilt_series and not _rises(rows[number])
@@ -178,7 +184,7 @@ def _header_above(rows: Sequence[Row], start: int, width: int) -> int | None:
 
 
 def _header_cells(row: Row, width: int) -> list[str]:
-    cells = [tidy(cell) for cell in row]
+    cells = [_unquoted(cell) for cell in row]
     if cells and is_remark(row):
         cells[0] = cells[0].lstrip("# ")
         cells = cells[1:] if len(cells) > width and not cells[0] else cells
@@ -190,8 +196,14 @@ def _header_cells(row: Row, width: int) -> list[str]:
     return ["", *cells] if len(cells) == width - 1 > 1 and not names.names_role(cells[0]) else cells
 
 
+def _unquoted(cell: str) -> str:
+    """PhysioNet's exports put names between apostrophes."""
+    cell = tidy(cell)
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
+
+
 def _is_units(row: Row) -> bool:
-    cells = [cell for cell in row[:_LEADING_COLUMNS] if cell.strip()]
+    cells = [_unquoted(cell) for cell in row[:_LEADING_COLUMNS] if cell.strip()]
     return bool(cells) and 2 * sum(map(names.is_unit, cells)) >= len(cells) + (len(cells) > 2)
 
 
@@ -221,6 +233,9 @@ def _numbers_are_names(rows: Sequence[Row], filled: list[int], start: int) -> bo
     counts = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
     cornered = not row[0].strip() and all(other[0].strip() for other in below)
     fractions = any((_leading_numbers(other) % 1).any() for other in below)
+    keyed = kind_of(row[0]) is Kind.TEXT or 1800 < numbers[0] < 2100
+    if keyed and len(numbers) >= 4 and _evenly_spaced(numbers):
+        return True
     return cornered or bool(counts and (len(numbers) >= 5 or (fractions and numbers[0] == 0)))
 
 

@@ -15,6 +15,7 @@ _UNIT = re.compile(
 _BRACKETED = re.compile(r"(.*?)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
 _NUMBERED = re.compile(r"(.*?)[ _.\-]?(\d+(?:\.\d+)?)")
 
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 _IDS = {
     *("id", "uid", "name", "series", "subject", "patient", "participant", "station", "site"),
     *("device", "meter", "trial", "case", "instance", "item", "entity", "record", "recording"),
@@ -118,17 +119,18 @@ def split_unit(name: str) -> tuple[str, str]:
 
 def time_unit(name: str) -> str | None:
     """The unit in "Time (ms)", "time_s" or "hours"."""
-    parts = re.findall(r"[^\W_]+", name)
-    parts = parts[1:] if len(parts) > 1 and len(parts[0]) == 1 else parts
-    units = [
-        part for part in parts if unit_seconds(part) and (len(parts) > 1 or part not in "ydhw")
-    ]
+    parts = [part for part in re.findall(r"[^\W_]+", name) if part.lower() not in _VAGUE_TIMES]
+    units = [part for part in parts if unit_seconds(part)]
     return units[-1].lower() if units else None
 
 
 def are_times(names: Sequence[str]) -> bool:
     ends = (*names[:3], *names[-1:])
     return len(names) > 2 and all(kind_of(name) in (Kind.DATE, Kind.CLOCK) for name in ends)
+
+
+def are_months(names: Sequence[str]) -> bool:
+    return " ".join(name[:3].lower() for name in names) == _MONTHS
 
 
 def are_sample_numbers(names: Sequence[str]) -> bool:

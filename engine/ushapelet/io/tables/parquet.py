@@ -14,15 +14,8 @@ from ushapelet.io.problems import expecting, quoted
 from ushapelet.io.tables import names
 from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.dates import to_clock, to_dates
-from ushapelet.io.tables.table import (
-    PREVIEW_COLUMNS,
-    PREVIEW_ROWS,
-    Column,
-    Table,
-    preview_of,
-    text_column,
-    tidy,
-)
+from ushapelet.io.tables.table import PREVIEW_COLUMNS, PREVIEW_ROWS, Column, Table, preview_of
+from ushapelet.io.tables.words import text_column, tidy
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:

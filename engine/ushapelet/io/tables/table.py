@@ -1,9 +1,9 @@
 """A table of typed columns, whatever file it came from."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,13 +13,13 @@ import pyarrow as pa
 from ushapelet.errors import InputError
 from ushapelet.io.problems import listed, quoted
 from ushapelet.io.tables.cells import BadCell, Spelling, to_numbers
+from ushapelet.io.tables.words import tidy, without_slips
 
 # Numbers, text, timestamps, or times of day.
 Column: TypeAlias = np.ndarray | pd.Categorical | pd.DatetimeIndex | pd.TimedeltaIndex
 
 PREVIEW_ROWS = 30
 PREVIEW_COLUMNS = 30
-_WHOLE = re.compile(r"-?\d+\.0")
 
 
 @dataclass(eq=False)
@@ -96,6 +96,15 @@ class Table:
         """A code for each row (-1 where empty) and the text of each code, in order of arrival."""
         cells = self[column]
         if isinstance(cells, pd.Categorical):
+            cells, slips = without_slips(cells)
+            self.columns[column] = cells
+            if slips:
+                pairs = ", ".join(
+                    f"{quoted(a)} as {quoted(b)}" for a, b in islice(slips.items(), 3)
+                )
+                self.notes.append(
+                    f"In {self.title(column)}, rare spellings were read as the usual one: {pairs}."
+                )
             return cells.codes, cells.categories.tolist()
         codes, distinct = pd.factorize(cells)
         if isinstance(cells, np.ndarray):
@@ -133,27 +142,6 @@ def find_name(names: Sequence[str], wanted: str, thing: str = "column") -> int:
     if number and 1 <= int(number[1]) <= len(names):
         return int(number[1]) - 1
     raise InputError(f"It has no {thing} {quoted(wanted)}. Choose from {listed(names, 12)}.")
-
-
-def tidy(text: str) -> str:
-    """Text without the differences that nobody can see."""
-    return unicodedata.normalize("NFC", text.replace("\0", "")).strip()
-
-
-def text_column(codes: np.ndarray, distinct: Sequence[str]) -> pd.Categorical:
-    """A text column in which names that differ invisibly, or as 12 and 12.0, are one."""
-    names = [
-        (name[:-2] if _WHOLE.fullmatch(name) else name) or None for name in map(tidy, distinct)
-    ]
-    merged, categories = pd.factorize(np.array(names, dtype=object))
-    if len(categories) < len(names):
-        codes = np.append(merged, -1).astype(np.int32)[codes]
-    return pd.Categorical.from_codes(codes, categories=categories, validate=False)
-
-
-def text_of(cells: Sequence[object] | np.ndarray) -> pd.Categorical:
-    codes, distinct = pd.factorize(np.asarray(cells, dtype=object))
-    return text_column(codes, [str(name) for name in distinct])
 
 
 def preview_of(

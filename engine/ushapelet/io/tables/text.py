@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from ushapelet.errors import InputError
@@ -44,9 +45,10 @@ class TextTable:
         if all(is_remark([one.strip(",;| \t\r\n")]) for one in lines[skip:]):
             raise InputError("It holds no data. Export it again, or check the rows to skip.")
         self.separator = find_separator(lines[skip:], options)
-        self.head = [split_lines([one], self.separator)[0] for one in lines]
+        self.head = _rows_by_line(lines, self.separator)
         limits.require_at_most(max(map(len, self.head)), limits.MAX_COLUMNS, "columns")
-        rows = [[] if i < skip or _is_inside_cell(lines, i) else r for i, r in enumerate(self.head)]
+        skip += lines[skip].lstrip('"').startswith("sep=")
+        rows = [[] if number < skip else row for number, row in enumerate(self.head)]
         if all(map(is_remark, rows)):
             raise InputError("It holds no data. Export it again.")
         self.structure = find_structure(rows, options.header)
@@ -196,10 +198,11 @@ class TextTable:
                     table.resolved["day_first"] = day_first
                     table.choices["day_first"] = [True, False]
                     table.how.append(f"dates with the {'day' if day_first else 'month'} first")
+        _drop_empty_end(table)
         above = structure.start if structure.header_row is None else structure.header_row
         if not all(map(is_remark, self.head[:above])):
             table.how.append(f"{counted(above, self.line)} above the table skipped")
-        if plan.spelling.decimal == ",":
+        if plan.spelling == Spelling(",", certain=True):
             table.how.append("decimal commas")
         table.resolved |= {
             "header": structure.header_row is not None,
@@ -246,6 +249,19 @@ def _are_codes(cells: Sequence[str]) -> bool:
     return any(map(_CODE.fullmatch, cells)) and all(cell.strip().isdigit() for cell in cells)
 
 
-def _is_inside_cell(lines: Sequence[str], number: int) -> bool:
-    """Whether a line only closes a quoted cell that the line before it opened."""
-    return number > 0 and all(line.count('"') % 2 for line in lines[number - 1 : number + 1])
+def _rows_by_line(lines: Sequence[str], separator: str) -> list[list[str]]:
+    """A row for each line: empty for the lines that a quoted cell runs on into."""
+    rows: list[list[str]] = []
+    while (first := len(rows)) < len(lines):
+        odd = (n for n in range(first, len(lines)) if lines[n].count('"') % 2)
+        last = next(islice(odd, 1, None), first) if lines[first].count('"') % 2 else first
+        found = split_lines(lines[first : last + 1], separator)
+        rows += found + [[]] * (last + 1 - first - len(found))
+    return rows
+
+
+def _drop_empty_end(table: Table) -> None:
+    """Drop the nameless, empty columns that a separator at the end of each line leaves."""
+    while table.width > 1 and not table.header[-1] and pd.isna(table[table.width - 1]).all():
+        table.header, table.names = table.header[:-1], table.names[:-1]
+        table.columns.pop(table.width, None)

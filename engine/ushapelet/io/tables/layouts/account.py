@@ -30,7 +30,7 @@ class Account:
         self.table = table = roles.table
         self.options = roles.options
         self.how: list[str] = []
-        self.notes = [*table.notes, *roles.notes]
+        self.notes = list(roles.notes)
         self.resolved: dict[str, Any] = {"layout": roles.layout, **table.resolved}
         self.choices: dict[str, list[Any]] = {"layout": list(LAYOUTS)}
 
@@ -52,7 +52,7 @@ class Account:
         return Reading(
             data,
             (*self.how, *([f"{listed(unused, 3)} not used"] if unused else []), *table.how),
-            tuple(self.notes),
+            (*table.notes, *self.notes),
             table.preview,
             ReadOptions.from_mapping(self.resolved | self.options.to_dict()),
             self.choices | table.choices,
@@ -95,7 +95,12 @@ class Account:
         elif not table.holds(columns[0], pd.TimedeltaIndex):
             self.choices["time_unit"] = list(dict.fromkeys([*TIME_UNITS, times.unit or "s"]))
             self.resolved["time_unit"] = times.unit
-        for column in set(columns) - {*self.roles.values, self.roles.label, self.roles.id}:
+        for column in set(columns) - {
+            *self.roles.values,
+            self.roles.label,
+            self.roles.id,
+            self.roles.kind,
+        }:
             table.columns.pop(column, None)
         return times
 

@@ -22,6 +22,7 @@ from ushapelet.io.tables.layouts.account import (
 from ushapelet.io.tables.table import Table
 from ushapelet.io.tables.timeline import Timeline
 from ushapelet.io.tables.times import Times, row_times
+from ushapelet.timebase import unit_seconds
 
 _RESERVED = ("id", "label", "source", "start", "offset")
 
@@ -41,7 +42,7 @@ def from_rows(account: Account) -> Dataset:
         facts["start"] = days + pd.Timedelta(seconds=clock)
         ids = ids or list(days.astype(str))
 
-    matrix = table.matrix(roles.values)
+    matrix = table.matrix(roles.values if line else _in_numbered_order(table, roles.values))
     if line is not None and line.positions is not None:
         matrix = line.place(list(matrix), by_column=True).T
     skipped = _columns_to_skip(table, matrix)
@@ -57,6 +58,20 @@ def from_rows(account: Account) -> Dataset:
         data, starts=data.starts + skipped, lengths=np.maximum(data.lengths - skipped, 0)
     )
     return with_shared_stamps(data, line)
+
+
+def _in_numbered_order(table: Table, columns: list[int]) -> list[int]:
+    """Sorting names as text leaves t1, t10, t2: the numbers say what the order is."""
+    header = [table.header[column] for column in columns]
+    if not names.are_sample_numbers(header):
+        return columns
+    stem = header[0].rstrip("0123456789")
+    digits = [name.removeprefix(stem) for name in header]
+    if stem.endswith("-") or not all(one.isdecimal() and len(one) < 10 for one in digits):
+        return columns
+    numbers = np.array(list(map(int, digits)))
+    order = np.argsort(numbers)
+    return [columns[i] for i in order] if (np.diff(numbers[order]) == 1).all() else columns
 
 
 def _columns_to_skip(table: Table, matrix: np.ndarray) -> int:
@@ -82,6 +97,8 @@ def _covariates(account: Account) -> dict[str, Any]:
 def _header_timeline(account: Account) -> Timeline | None:
     """The times of the samples, where the header gives them."""
     header = [account.table.header[column] for column in account.roles.values]
+    if names.are_months(header):
+        return Timeline(np.array([12]), np.zeros(1, dtype=int), unit_seconds("month"))
     if not names.are_times(header):
         return None
     account.how.append("time from the header")

@@ -35,7 +35,7 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
         roles.time = find_time(roles)
     if options.label_column is None:
         roles.label = next((i for i in roles.free() if _is_named_label(roles, i)), None)
-    roles.counters = [column for column in roles.free()[:3] if _is_counter(roles, column)]
+    roles.counters = [column for column in roles.free() if _is_counter(roles, column)]
 
     keys = Keys(roles)
     roles.layout = roles.layout or _layout(roles, keys)
@@ -67,7 +67,8 @@ def _is_named_label(roles: Roles, column: int) -> bool:
 def _is_counter(roles: Roles, column: int) -> bool:
     table = roles.table
     name, cells = table.header[column], table[column]
-    if not roles.named or not isinstance(cells, np.ndarray) or len(roles.numeric()) == 1:
+    at_side = column < 3 or column == table.width - 1
+    if not (roles.named and at_side and isinstance(cells, np.ndarray)) or len(roles.numeric()) == 1:
         return False
     if names.names_counter(name):
         # "N" and "Index" may be measurements.
@@ -75,7 +76,7 @@ def _is_counter(roles: Roles, column: int) -> bool:
         distinct = guesses.runs_one_way(cells) or (
             len(name) > 1 and guesses.is_counter(np.sort(cells))
         )
-        return guesses.is_whole(cells) and (sure or distinct)
+        return guesses.is_whole(cells) and ((sure and (bool(name) or column == 0)) or distinct)
     return column == 0 and table.rows > 5 and guesses.is_counter(cells)
 
 
@@ -85,7 +86,9 @@ def _layout(roles: Roles, keys: Keys) -> str:
     described = roles.label is not None or roles.id is not None or bool(roles.text())
     counts_samples = names.are_sample_numbers(header)
     few = len(header) < SHORTEST_SERIES
-    if names.are_times(header):
+    if names.are_months(header[:12]):
+        roles.values = roles.values or roles.numeric()[:12]
+    if names.are_times(header) or names.are_months(header[:12]):
         return "rows"
     if roles.kind is not None:
         return "long"

@@ -29,7 +29,7 @@ class Keys:
         """The columns that could name the series, likeliest first."""
         roles, header = self.roles, self.table.header
         if roles.id is not None:
-            return [roles.id] if self._repeats(roles.id) else []
+            return [roles.id] if self._repeats(roles.id, 0.75) else []
         if roles.options.id_column == NONE:
             return []
         text = self._recurring_text()
@@ -37,12 +37,15 @@ class Keys:
         named.sort(key=lambda column: names.names_kind(header[column]))
         if not roles.time:
             return named or (text if len(roles.numeric()) == 1 else [])
-        if not (text or roles.label is not None or self._recurring_numbers()):
+        if not (roles.text() or roles.label is not None or self._recurring_numbers()):
             return []
         clashes = self._clashes()
         if not clashes:
             # Series that follow each other in time are still series, if the name says so.
             return [column for column in named if len(self.table.groups(column)[1]) > 1]
+        # Very short series leave few repeats of each id.
+        short = [i for i in roles.text() if names.names_id(header[i]) and self._repeats(i, 0.75)]
+        named = named or [column for column in short if not self._clashes(column)]
         if named or clashes < min(self.table.rows, _SAMPLE_ROWS) / 5:
             return named
         text.sort(key=lambda column: names.names_kind(header[column]))
@@ -95,12 +98,13 @@ class Keys:
         whole = [i for i in numeric[:-1][:3] if guesses.is_whole(self.table.numbers(i)[:1000])]
         return list(filter(self._repeats, whole))
 
-    def _repeats(self, column: int) -> bool:
+    def _repeats(self, column: int, share: float = 0.5) -> bool:
+        """Whether at most `share` of a column's cells are distinct."""
         cells = self.table[column]
         if isinstance(cells, pd.Categorical):
-            return 0 < len(cells.categories) <= len(cells) / 2
+            return 0 < len(cells.categories) <= share * len(cells)
         sample = cells[self._rows]
-        return len(pd.unique(sample)) <= len(sample) / 2
+        return len(pd.unique(sample)) <= share * len(sample)
 
     def _clashes(self, *keys: int) -> int:
         """How many of the sampled rows repeat another's time and keys."""

@@ -207,3 +207,9 @@ def test_a_slip_in_a_label_makes_no_new_class(read_text):
     reading = read_text("label,t1,t2,t3\n" + "".join(f"{one},1.5,2,3\n" for one in labels))
     assert reading.data.labels.tolist() == ["normal"] * 4 + ["A", "A", "a"]
     assert '"NORMAL" as "normal"' in reading.notes[0]
+
+
+def test_a_file_that_stops_inside_a_number_is_pointed_out(read_text):
+    text = "time,x\n" + "".join(f"{t},{100 + t * t % 17}\n" for t in range(20))
+    assert not read_text(text[:-1]).notes
+    assert "cut off" in read_text(text[:-2]).notes[0]

@@ -142,17 +142,18 @@ class _Gunzipper:
 
     def __call__(self, file: File) -> File:
         target = _temporary_folder(self.scratch) / file.path.stem
-        self.packed += file.path.stat().st_size
         with (
             about(str(file.name)),
             expecting("a gzip file", file.path),
-            gzip.open(file.path) as packed,
+            file.path.open("rb") as raw,
+            gzip.open(raw) as packed,
             target.open("wb") as plain,
         ):
             while piece := packed.read(_PIECE):
                 self.unpacked += len(piece)
-                limits.check_unpacked(self.unpacked, self.packed)
+                limits.check_unpacked(self.unpacked, self.packed + raw.tell())
                 plain.write(piece)
+            self.packed += raw.tell()
         return File(target, file.name)
 
 

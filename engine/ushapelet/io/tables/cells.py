@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -47,6 +48,7 @@ class Kind(Enum):
 VALUES = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)
 
 
+@lru_cache(maxsize=1 << 14)
 def kind_of(cell: str) -> Kind:
     cell = (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip()
     if _NUMBER.fullmatch(cell):

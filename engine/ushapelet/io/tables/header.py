@@ -50,8 +50,10 @@ def is_remark(row: Row) -> bool:
 
 def is_summary(row: Row) -> bool:
     """A row of totals or averages, such as a spreadsheet has at the bottom."""
-    text = [cell.strip() for cell in row[:_LEADING_COLUMNS] if kind_of(cell) is Kind.TEXT]
-    return len(text) == 1 and _SUMMARY.fullmatch(text[0]) is not None
+    cells = row[:_LEADING_COLUMNS]
+    if not any(_SUMMARY.fullmatch(cell.strip()) for cell in cells):
+        return False
+    return sum(kind_of(cell) is Kind.TEXT for cell in cells) == 1
 
 
 def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:

@@ -56,6 +56,7 @@ class TextTable:
         self.body = [row for row in rows[self.structure.start :] if not is_remark(row)]
         self.footer: list[str] = []
         self.ends_cleanly = True
+        self.last_cells: list[bytes] = []
         self.plan = Plan(self.separator, len(self.header), self._types(), Spelling())
         self.plan = replace(self.plan, spelling=self._spelling())
 
@@ -105,6 +106,10 @@ class TextTable:
             if last:
                 self.ends_cleanly = block.endswith((b"\n", b"\r"))
                 block = self._without_footer(block)
+                ends = block.rsplit(b"\n", _FOOTER_LINES)[1:]
+                self.last_cells = [
+                    e.rstrip(b"\r").rpartition(self.separator.encode())[2] for e in ends
+                ]
             yield block
 
     def _without_footer(self, block: bytes) -> bytes:
@@ -222,6 +227,12 @@ class TextTable:
             raise InputError(
                 f"It stops in the middle of {self.place(short[0])}, so it seems to be cut off. "
                 "Copy or export it again, or delete that line."
+            )
+        sizes = list(map(len, self.last_cells))
+        if not self.ends_cleanly and len(sizes) == _FOOTER_LINES and sizes[-1] < min(sizes[:-1]):
+            notes.append(
+                f"The last {self.line} has no line end, and its last value is shorter than those "
+                "above it. Check that the file is not cut off."
             )
         if short and (self.structure.header_row is not None or len(short) == 1):
             notes.append(

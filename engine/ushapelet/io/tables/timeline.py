@@ -1,6 +1,7 @@
 """Put rows in order of series and time, on a regular grid wherever they have one."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ushapelet.io.problems import counted
 from ushapelet.timebase import TimeBase
 
 _CHUNK = 1 << 16
+_THREADS = 2
 # A sample may be this share of a step off its grid; more where rounding explains it.
 _JITTER = 0.1
 _ROUNDING = 0.4
@@ -46,12 +48,17 @@ class Timeline:
         if self.positions is None and len(columns) == 1:
             return columns[0][:, np.newaxis]
         placed = np.empty((self.lengths.sum(), len(columns)), order="F" if by_column else "C")
-        if len(placed) != len(columns[0]):
-            placed.fill(np.nan)
-        for rows in _chunks(len(columns[0])):
+
+        def fill(rows: slice) -> None:
             where = rows if self.positions is None else self.positions[rows].astype(np.intp)
             for target, column in zip(placed.T, columns, strict=True):
                 target[where] = column[rows]
+
+        # Most of the time goes to touching new memory, which threads can share.
+        with ThreadPoolExecutor(_THREADS) as pool:
+            if len(placed) != len(columns[0]):
+                list(pool.map(lambda rows: placed[rows].fill(np.nan), _chunks(len(placed))))
+            list(pool.map(fill, _chunks(len(columns[0]))))
         return placed
 
 

@@ -66,6 +66,7 @@ def test_any_series_can_be_reached(tab):
     for name, title in (("Previous series", "Series 200 "), ("Next series", "Series 1 ")):
         tab.button(name).click()
         tab.card("series").get_by_text(title).wait_for()
+        tab.page.get_by_role("tooltip", name=name).wait_for()
     tab.field("Go to series").fill("57")
     tab.field("Go to series").press("Enter")
     tab.card("series").get_by_text("Series 57 ").wait_for()

@@ -8,6 +8,9 @@ from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import row
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
 
+# One button's tooltip lies over the next button.
+_CLICK_THROUGH = ".MuiTooltip-popper, .MuiTooltip-popper * { pointer-events: none !important }"
+
 
 class SeriesPicker(pn.viewable.Viewer):
     def __init__(self, search: Search) -> None:
@@ -33,7 +36,9 @@ class SeriesPicker(pn.viewable.Viewer):
 
     def _step(self, icon: str, meaning: str, step: int) -> pmui.IconButton:
         search = self._search
-        button = pmui.IconButton(icon=icon, description=meaning, color="primary", **COMPACT)
+        button = pmui.IconButton(
+            icon=icon, description=meaning, color="primary", stylesheets=[_CLICK_THROUGH], **COMPACT
+        )
         button.on_click(lambda _: search.browse((search.series + step) % len(search.data)))
         return button
 

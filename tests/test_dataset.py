@@ -53,3 +53,11 @@ def test_mixed_channels_and_miscounted_labels_are_refused():
 @pytest.mark.parametrize(("length", "samples"), [(9, 9), ("9", 9), ("200ms", 72), ("1.5 S", 540)])
 def test_lengths_in_samples_and_in_time(length, samples):
     assert to_samples(length, TimeBase(1 / 360)) == samples
+
+
+@pytest.mark.parametrize(
+    ("step", "samples", "words"),
+    [(0.1, 12, "1.2 s"), (1 / 360, 50, "139 ms"), (900, 96, "24 h"), (1e-6, 1500, "1,500 µs")],
+)
+def test_spans_in_words(step, samples, words):
+    assert TimeBase(step).describe(samples) == words

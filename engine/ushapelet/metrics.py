@@ -35,3 +35,19 @@ def side_rand_index(classes: np.ndarray, near: np.ndarray) -> float:
     wrong = np.count_nonzero((classes == np.bincount(classes[near]).argmax()) != near)
     # Between two groupings in two, a pair disagrees when just one of its series changed side.
     return 1 - 2 * wrong * (len(classes) - wrong) / (len(classes) * (len(classes) - 1))
+
+
+def contingency(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """How many series have each pair of codes."""
+    return np.bincount(first * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def adjusted_rand(table: np.ndarray) -> float:
+    """From a contingency table, without the cost of scikit-learn's checks: a consensus needs many."""
+    both, first, second, everything = (
+        float(np.sum(counts * (counts - 1.0)))
+        for counts in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    chance = first * second / max(everything, 1)
+    room = (first + second) / 2 - chance
+    return (both - chance) / room if room else 1.0

@@ -56,14 +56,15 @@ class TimeBase:
         """A readable unit for a span of `samples`, and the size of one sample in that unit."""
         for unit in _DISPLAY_UNITS:
             per_sample = self.step / (unit_seconds(unit) or 1)
-            if samples * per_sample >= 2:
+            if samples * per_sample >= (1 if unit == "s" else 2):
                 break
         return unit, per_sample
 
     def describe(self, samples: float) -> str:
         """A span of samples in words, such as "139 ms"."""
         unit, per_sample = self.display_unit(samples)
-        return f"{samples * per_sample:.3g} {unit}"
+        amount = samples * per_sample
+        return f"{amount:,.0f} {unit}" if amount >= 100 else f"{amount:.3g} {unit}"
 
 
 def to_samples(length: int | str, time: TimeBase | None) -> int:

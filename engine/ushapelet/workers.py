@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ContextDecorator
 from dataclasses import dataclass
 from functools import cache
-from typing import TypeVar
+from threading import Lock
+from typing import Any, TypeVar
 
 from ushapelet.checks import whole_number
 
@@ -61,6 +63,40 @@ class Workers:
         finally:
             for future in pending:
                 future.cancel()
+
+
+class _SerialLibraries(ContextDecorator):
+    """Keeps BLAS on one thread while any unit runs.
+
+    Its threads would fight ours for the cores, and their number changes the rounding.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users = Lock(), 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _libraries().limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+@cache
+def _libraries() -> Any:
+    import scipy.linalg  # noqa: F401 - it brings a BLAS of its own, which must be loaded to be seen
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+serial_libraries = _SerialLibraries()
 
 
 def drain(snapshots: Iterable[Result]) -> Result:

@@ -12,7 +12,7 @@ from ushapelet.distance.matching import match
 from ushapelet.distance.packing import INVERSE_NORM
 from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals
-from ushapelet.distance.sweep import empty_block, sweep
+from ushapelet.distance.sweep import sweep_all
 from ushapelet.distance.vectors import LANES
 from ushapelet.distance.windows import Windows, draw_candidates
 from ushapelet.workers import Workers
@@ -65,8 +65,7 @@ def test_sweep_stays_accurate_over_many_tiles_and_pieces(troubles):
     windows = windows_of(data, length)
     pack = windows.pack(0)
     group = pack.group(0)
-    block = empty_block(group, len(data))
-    sweep(group, pack, windows.rows, block)
+    block = sweep_all(windows, group).block
     correlations = block.reshape(len(data), -1, LANES) * group.terms[:, INVERSE_NORM]
     for lane in np.flatnonzero(group.windows[0]):
         for row in range(0, group.windows[0, lane], 23):

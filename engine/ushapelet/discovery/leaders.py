@@ -9,7 +9,7 @@ from ushapelet.discovery.scoring import verify
 from ushapelet.discovery.screening import Scored
 from ushapelet.discovery.shortlist import Shortlist
 from ushapelet.distance.matching import SAME_DISTANCE
-from ushapelet.distance.windows import Windows, unit_queries
+from ushapelet.distance.windows import Windows
 from ushapelet.workers import Workers
 
 # How far a screened gap is trusted, until verification shows a larger error.
@@ -45,9 +45,9 @@ class Leaders:
     def update_best(self) -> None:
         """Verify the head of each shortlist, if it promises to beat the best."""
         for shortlist in (self.complete, self.estimated):
-            for series, start, gap in zip(*shortlist.top.take(slice(1)), strict=True):
-                if gap > self.gap + _SCREEN_ERROR:
-                    self._challenge(series, start)
+            series, start, gap = shortlist.top
+            if len(gap) and gap[0] > self.gap + _SCREEN_ERROR:
+                self._challenge(series[0], start[0])
 
     def settle_best(self) -> None:
         """Verify every candidate that the screen's error could have hidden behind the best."""
@@ -123,4 +123,4 @@ def _same_shape(earlier: Shapelet, later: Shapelet) -> bool:
         return True
     if earlier.length != later.length:
         return False
-    return bool(unit_queries(earlier.values) @ unit_queries(later.values) > _SAME_SHAPE_CORRELATION)
+    return bool(earlier.shape @ later.shape > _SAME_SHAPE_CORRELATION * later.length)

@@ -1,9 +1,12 @@
 """What a search reports. Everything here is immutable, plain data."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+
+from ushapelet.distance.windows import z_normalise
 
 Stage = Literal["preparing", "sush", "racing", "exact", "done"]
 Kind = Literal["good", "stop-word", "outlier"]
@@ -52,6 +55,11 @@ class Shapelet:
     @property
     def candidate(self) -> Candidate:
         return Candidate(self.series, self.start, self.length, self.channel)
+
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """`values` with mean 0 and standard deviation 1."""
+        return z_normalise(self.values)
 
     @property
     def gap(self) -> float:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ushapelet.discovery.gap import screen_gaps
-from ushapelet.distance.packing import INVERSE_NORM, Pack
+from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe
-from ushapelet.distance.sweep import empty_block, merge_mirrors, sweep, sweep_mirrored
+from ushapelet.distance.sweep import Swept, empty_block, merge_mirrors, sweep_all, sweep_mirrored
 from ushapelet.distance.vectors import LANES, SORT_LANES
-from ushapelet.distance.windows import FLAT_CORRELATION, Windows
+from ushapelet.distance.windows import Windows
 from ushapelet.workers import Workers
 
 _BLOCK_BYTES = 32 << 20
@@ -89,24 +89,12 @@ def sweep_gaps(
 
 def _sweep_unit(shared: tuple[Windows, float], group: Pack) -> Scored:
     targets, balance = shared
-    block, flat_series = empty_block(group, len(targets)), []
-    for shard in targets.shards:
-        pack = targets.pack(shard)
-        sweep(group, pack, targets.rows, block)
-        flat_series.append(pack.flat_series)
-    return _score_group(targets, group, block, np.concatenate(flat_series), balance)
+    return _score(sweep_all(targets, group), balance)
 
 
-def _score_group(
-    targets: Windows, group: Pack, block: np.ndarray, flat_series: np.ndarray, balance: float
-) -> Scored:
-    floors = np.full(len(targets), -1, np.float32)
-    floors[targets.rows[flat_series]] = FLAT_CORRELATION
-    scales = group.terms[:, INVERSE_NORM].flatten()
-    series = np.tile(group.series[0], len(group.terms))
-    starts = (np.arange(len(group.terms))[:, np.newaxis] + group.start).ravel()
-    gaps = screen_gaps(block, scales, floors, targets.rows[series], balance)
-    return Scored(series, starts, gaps).take(~np.isnan(scales))
+def _score(swept: Swept, balance: float) -> Scored:
+    gaps = screen_gaps(swept.block, swept.scales, swept.floors, swept.own_rows, balance)
+    return Scored(swept.series, swept.starts, gaps).take(~np.isnan(swept.scales))
 
 
 def all_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[tuple[Scored, float]]:
@@ -168,4 +156,4 @@ def _merge_unit(
     pack = windows.pack(0)
     if mirrors:
         merge_mirrors(np.stack(mirrors), windows.rows[pack.series[:index]], block)
-    return _score_group(windows, pack.group(index), block, pack.flat_series, balance)
+    return _score(Swept.of(windows, pack.group(index), block, pack.flat_series), balance)

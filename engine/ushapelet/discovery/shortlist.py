@@ -6,7 +6,7 @@ from ushapelet.compiling import loop
 from ushapelet.discovery.screening import Scored
 
 _SLOTS = 1 << 14
-_TOP = 256
+_TOP = 64
 
 
 class Shortlist:
@@ -18,11 +18,11 @@ class Shortlist:
         self.top = Scored.join([])
 
     def add(self, scored: Scored) -> None:
-        _keep_peaks(Scored.join([scored]), self._stretch, self._peaks)
+        _keep_peaks(scored, self._stretch, self._peaks)
         floor = self.top.gap[-1] if len(self.top.gap) == _TOP else np.finfo(np.float32).tiny
-        contenders = scored.take(scored.gap >= floor)
-        if len(contenders.gap):
-            self.top = Scored.join([self.top, contenders]).best(_TOP)
+        contending = scored.gap >= floor
+        if contending.any():
+            self.top = Scored.join([self.top, scored.take(contending)]).best(_TOP)
 
     def peaks(self, count: int = _SLOTS) -> Scored:
         """The best candidates of separate stretches, best first."""

@@ -139,7 +139,7 @@ class Track:
             places = [(best.series, best.start + int(shift)) for shift in shifts.ravel()]
             places += [(s, best.positions[s]) for s in np.argsort(best.orderline)[1:17]]
             valid = [p for p in places if holds_candidate(windows.signals, *p, windows.length)]
-            for scored in self._probe(windows, *np.array(valid, np.int64).reshape(-1, 2).T):
+            for scored in self._probe(windows, *np.array(valid, np.int64).T.copy()):
                 self.leaders.complete.add(scored)
                 yield 1.0
             self.leaders.update_best()

@@ -38,14 +38,20 @@ class Signals:
 
     @classmethod
     def of(cls, data: Dataset, channel: int = 0) -> "Signals":
-        flat = np.ascontiguousarray(data.values).reshape(-1)
+        return cls.over(data.values, data.starts, data.lengths, channel)
+
+    @classmethod
+    def over(
+        cls, values: np.ndarray, starts: np.ndarray, lengths: np.ndarray, channel: int = 0
+    ) -> "Signals":
+        flat = np.ascontiguousarray(values).reshape(-1)
         single = flat.dtype == np.float32
         buffers = (flat, np.empty(0)) if single else (np.empty(0, "f4"), np.asarray(flat, float))
         for buffer in buffers:
             buffer.flags.writeable = False
-        samples = Samples(*buffers, data.values.shape[1], int(channel))
-        starts, lengths = np.array(data.starts, np.int64), np.array(data.lengths, np.int64)
-        unbroken, steps = np.empty_like(lengths), np.zeros((len(data), _STEPS_SAMPLED))
+        samples = Samples(*buffers, values.shape[1], int(channel))
+        starts, lengths = np.array(starts, np.int64), np.array(lengths, np.int64)
+        unbroken, steps = np.empty_like(lengths), np.zeros((len(starts), _STEPS_SAMPLED))
         _scan(samples, starts, lengths, unbroken, steps)
         # A high quantile, unlike the range, is not raised by a few spikes or level steps.
         steps.sort(axis=1)

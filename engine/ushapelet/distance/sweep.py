@@ -5,6 +5,8 @@ rows, a stack of rows at a time, so that covariances move diagonally from regist
 Results are correlations times the candidate's norm, which is divided out once at the end.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ushapelet.compiling import inner_loop, loop
@@ -19,6 +21,7 @@ from ushapelet.distance.packing import (
     Pack,
 )
 from ushapelet.distance.vectors import LANES, aligned
+from ushapelet.distance.windows import FLAT_CORRELATION, Windows
 
 _ROWS = ROW_MULTIPLE
 # A tile's five vectors a column stay in the first-level cache.
@@ -27,14 +30,50 @@ _CHANGE, _SUM, _INVERSE = HALF_CHANGE * LANES, CENTRED_SUM * LANES, INVERSE_NORM
 _NO_MIRROR = np.empty((0, LANES), np.float32)
 
 
+class Swept(NamedTuple):
+    """A (series, candidate) block, and what turns it into correlations.
+
+    scales    per candidate; NaN where a column is padding
+    floors    per series: the correlation that its flat windows are worth, or -1
+    own_rows  per candidate, the row of its own series, or -1
+    """
+
+    series: np.ndarray
+    starts: np.ndarray
+    block: np.ndarray
+    scales: np.ndarray
+    floors: np.ndarray
+    own_rows: np.ndarray
+
+    @classmethod
+    def of(cls, targets: Windows, group: Pack, block: np.ndarray, flat: np.ndarray) -> "Swept":
+        floors = np.full(len(targets), -1, np.float32)
+        floors[targets.rows[flat]] = FLAT_CORRELATION
+        series = np.tile(group.series[0], len(group.terms))
+        starts = (np.arange(len(group.terms))[:, np.newaxis] + group.start).ravel()
+        scales = group.terms[:, INVERSE_NORM].flatten()
+        return cls(series, starts, block, scales, floors, targets.rows[series])
+
+    def with_others(self) -> np.ndarray:
+        """Correlations, with -1 in a candidate's own series and in padding."""
+        correlations = np.maximum(self.block * self.scales, self.floors[:, np.newaxis])
+        own = np.flatnonzero(self.own_rows >= 0)
+        correlations[self.own_rows[own], own] = correlations[:, np.isnan(self.scales)] = -1
+        return correlations
+
+
 def empty_block(group: Pack, rows: int) -> np.ndarray:
     """(series, candidate) results before any sweep. Candidates run by window, then lane."""
     return aligned((rows, len(group.terms) * LANES), -np.inf)
 
 
-def sweep(group: Pack, targets: Pack, rows: np.ndarray, block: np.ndarray) -> None:
-    """Raise `block[rows[series]]` to the best match of each candidate in each target series."""
-    _sweep(group, targets, 0, targets.groups, rows, block, _NO_MIRROR, _scratch(group, targets))
+def sweep_all(targets: Windows, group: Pack) -> Swept:
+    """The best match of each candidate of a group in each target series."""
+    block, flat = empty_block(group, len(targets)), []
+    for pack in map(targets.pack, targets.shards):
+        _sweep(group, pack, 0, pack.groups, targets.rows, block, _NO_MIRROR, _scratch(group, pack))
+        flat.append(pack.flat_series)
+    return Swept.of(targets, group, block, np.concatenate(flat))
 
 
 def sweep_mirrored(pack: Pack, index: int, rows: np.ndarray, block: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ Arithmetic works vector by vector, and a stack of one is repeated to match a tal
 are C-contiguous float32, addressed by element whatever their shape, with no bounds checks.
 """
 
+import math
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -32,9 +33,9 @@ def aligned(
     shape: int | tuple[int, ...], fill: float | None = None, dtype: Any = "f4"
 ) -> np.ndarray:
     """An array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape if isinstance(shape, tuple) else [shape]) * np.dtype(dtype).itemsize
     raw = np.empty(size + _CACHE_LINE, np.uint8)
-    skip = -raw.ctypes.data % _CACHE_LINE
+    skip = -raw.__array_interface__["data"][0] % _CACHE_LINE
     array = raw[skip : skip + size].view(dtype).reshape(shape)
     if fill is not None:
         array.fill(fill)

@@ -22,8 +22,8 @@ def z_normalise(values: ArrayLike) -> np.ndarray:
     """Mean 0 and population standard deviation 1 along the last axis; zeros if constant."""
     centred = np.asarray(values, float)
     centred = centred - centred[..., :1]  # exact at any offset, which the mean is not
-    centred -= centred.mean(axis=-1, keepdims=True)
-    spread = centred.std(axis=-1, keepdims=True)
+    centred -= centred.sum(axis=-1, keepdims=True) / centred.shape[-1]
+    spread = np.sqrt((centred * centred).sum(axis=-1, keepdims=True) / centred.shape[-1])
     return centred / np.where(spread > 0, spread, 1)
 
 

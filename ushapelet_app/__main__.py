@@ -1,0 +1,3 @@
+from ushapelet_app.cli import main
+
+raise SystemExit(main())

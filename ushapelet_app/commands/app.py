@@ -1,0 +1,16 @@
+"""Open the dashboard in the browser."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="data to open with")
+    parser.add_argument("--port", type=int, default=5006, help="0 takes any free port")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+
+
+def run(args: argparse.Namespace) -> None:
+    from ushapelet_app.server import serve
+
+    serve(args.files, args.port, not args.no_browser)

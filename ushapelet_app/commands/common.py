@@ -1,0 +1,88 @@
+"""What the commands share: their data, their search flags, progress and output."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ushapelet_app.commands.preparing import add_preparing_arguments, prepare_from_arguments
+from ushapelet_app.commands.reading import add_reading_arguments, read_from_arguments
+
+if TYPE_CHECKING:
+    from ushapelet import Dataset
+
+Snapshot = TypeVar("Snapshot")
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_reading_arguments(parser)
+    add_preparing_arguments(parser)
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, help="of the random choices (default: 0)")
+    parser.add_argument("--threads", type=int, help="default: one for each core")
+
+
+def add_search_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--length", action="append", help='samples, or a duration ("200 ms"); default: try several')
+    add("--strategy", default="auto", help="auto (default), sush or exact")
+    add("--balance", type=float, default=5, help="limit on the ratio of a cut's sides (default: 5)")
+    add("--effort", type=float, default=1, help="multiplies the budget of strategy auto")
+    add_run_arguments(parser)
+
+
+def search_options(args: argparse.Namespace) -> dict[str, Any]:
+    options = {name: getattr(args, name) for name in ("length", "strategy", "balance", "effort")}
+    return {**options, "random_state": args.seed, "n_jobs": args.threads}
+
+
+def tell(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def load_data(args: argparse.Namespace) -> "Dataset":
+    reading = read_from_arguments(args)
+    for note in (reading.summary, *reading.notes):
+        tell(note)
+    return prepare_from_arguments(reading.data, args)
+
+
+def follow(
+    snapshots: Iterable[Snapshot],
+    status: Callable[[Snapshot], str],
+    usable: Callable[[Snapshot], bool] = lambda _: False,
+) -> Snapshot:
+    """Show progress on a terminal and return the last snapshot; after Ctrl-C too, if usable."""
+    from tqdm import tqdm
+
+    layout = "{percentage:3.0f}% |{bar:24}| {elapsed} gone, {remaining} left  {desc}"
+    latest: Any = None
+    with tqdm(total=1.0, desc="Preparing", bar_format=layout, disable=None, leave=False) as bar:
+        try:
+            for latest in snapshots:
+                bar.set_description_str(status(latest), refresh=False)
+                bar.update(min(latest.progress, 0.999) - bar.n)
+        except KeyboardInterrupt:
+            if latest is None or not usable(latest):
+                raise
+    return latest
+
+
+def show(args: argparse.Namespace, facts: Mapping[str, Any], lines: Iterable[str]) -> None:
+    """Print the result, for a program or for a person."""
+    print(json.dumps(_plain(facts), allow_nan=False) if args.json else "\n".join(lines))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

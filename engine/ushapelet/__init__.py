@@ -8,36 +8,45 @@ from ushapelet.errors import InputError
 if TYPE_CHECKING:
     from ushapelet.clustering.estimator import UShapeletClustering
     from ushapelet.clustering.run import cluster
+    from ushapelet.clustering.unusual import unusual
     from ushapelet.dataset import Dataset
     from ushapelet.discovery.scoring import score
     from ushapelet.discovery.search import search
     from ushapelet.discovery.survey import survey
     from ushapelet.io import load
+    from ushapelet.kernels.estimator import KernelLearner
+    from ushapelet.kernels.learning import learn
     from ushapelet.timebase import TimeBase
 
 # Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "Dataset": "dataset",
+    "KernelLearner": "kernels.estimator",
     "TimeBase": "timebase",
     "UShapeletClustering": "clustering.estimator",
     "cluster": "clustering.run",
+    "learn": "kernels.learning",
     "load": "io",
     "score": "discovery.scoring",
     "search": "discovery.search",
     "survey": "discovery.survey",
+    "unusual": "clustering.unusual",
 }
 _MODULES = ("io", "metrics", "prepare", "samples")
 
 __all__ = [
     "Dataset",
     "InputError",
+    "KernelLearner",
     "TimeBase",
     "UShapeletClustering",
     "cluster",
+    "learn",
     "load",
     "score",
     "search",
     "survey",
+    "unusual",
 ]
 
 

@@ -11,7 +11,7 @@ from ushapelet.errors import InputError
 
 def one_of(name: str, value: Any, choices: Sequence[str]) -> str:
     if not isinstance(value, str) or value.lower() not in choices:
-        raise InputError(f"{value!r} is not a {name}. Choose one of: {', '.join(choices)}.")
+        raise InputError(f"{value!r} is no known {name}. Choose one of: {', '.join(choices)}.")
     return value.lower()
 
 
@@ -35,3 +35,10 @@ def seed_from(random_state: Any) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))
     return whole_number("seed", random_state, 0)
+
+
+def cluster_count(value: Any, series: int) -> int:
+    count = whole_number("number of clusters", value, 1)
+    if count > series:
+        raise InputError(f"{series:,} series cannot form {count:,} clusters. Ask for fewer.")
+    return count

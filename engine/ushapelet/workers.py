@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from dataclasses import dataclass
@@ -97,6 +97,28 @@ def _libraries() -> Any:
 
 
 serial_libraries = _SerialLibraries()
+
+
+def follow(
+    shares: Iterator[Block], report: Callable[[Block], Result]
+) -> Generator[Result, None, Any]:
+    """A snapshot for each share of work that a generator yields, and its return value."""
+    while True:
+        try:
+            share = next(shares)
+        except StopIteration as stop:
+            return stop.value
+        yield report(share)
+
+
+def serially(snapshots: Iterator[Result]) -> Generator[Result, None, None]:
+    """The same snapshots, made under `serial_libraries`, which is lifted between them."""
+    while True:
+        with serial_libraries:
+            snapshot = next(snapshots, None)
+        if snapshot is None:
+            return
+        yield snapshot
 
 
 def drain(snapshots: Iterable[Result]) -> Result:

@@ -1,19 +1,22 @@
 """Clustering as a stream of snapshots."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
 from typing import Any
 
 from ushapelet import checks
+from ushapelet.clustering.auto import AutoClustering
+from ushapelet.clustering.consensus.views import ASPECTS
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.clustering.split import split
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.lengths import Length
-from ushapelet.discovery.search import SearchSettings
+from ushapelet.discovery.search import SearchSettings, choose_lengths
 from ushapelet.distance.signals import Signals
+from ushapelet.errors import InputError
 from ushapelet.workers import Workers
 
-METHODS = ("auto", "split")
+METHODS = ("auto", "consensus", "split")
 
 
 def cluster(
@@ -23,22 +26,37 @@ def cluster(
     length: Length = None,
     strategy: str = "auto",
     *,
+    matters: str | Iterable[str] | None = None,
     balance: float = 5,
     effort: float = 1.0,
     random_state: Any = 0,
     n_jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Generator[ClusterSnapshot, None, None]:
-    """Cluster series by their u-shapelets. The last snapshot is the result."""
+    """Cluster series by their u-shapelets. The last snapshot is the result.
+
+    method   "consensus" joins many views of the series, and "split" is the paper's repeated split.
+             "auto" also finds rare clusters, leaves background unmatched, and tests for structure.
+    matters  any of "shape", "level", "timing" and "covariates"; by default the data weighs them
+    `strategy` and `balance` are those of `search`, and apply to "split".
+    """
     data = as_dataset(data)
     settings = SearchSettings.check(data, length, strategy, balance, effort, random_state)
-    checks.one_of("method", method, METHODS)
+    method = checks.one_of("method", method, METHODS)
+    named = [matters] if isinstance(matters, str) else list(ASPECTS if matters is None else matters)
+    chosen = {checks.one_of("thing that matters", name, ASPECTS) for name in named}
+    if not chosen or (method == "split" and "shape" not in chosen):
+        raise InputError('Something must matter, and for method "split" that is shape.')
     if n_clusters is not None:
-        n_clusters = checks.whole_number("number of clusters", n_clusters, 1, len(data))
+        n_clusters = checks.cluster_count(n_clusters, len(data))
     workers = Workers.create(n_jobs, executor)
 
     def run() -> Generator[ClusterSnapshot, None, None]:
-        channels = [Signals.of(data, channel) for channel in range(len(data.channels))]
-        yield from split(channels, n_clusters, settings, workers)
+        if method == "split":
+            yield from split(data, settings, workers, n_clusters)
+            return
+        choose_lengths([Signals.of(data, c) for c in range(len(data.channels))], settings.lengths)
+        aspects = tuple(aspect for aspect in ASPECTS if aspect in chosen)
+        yield from AutoClustering(data, method, aspects, settings, workers).run(n_clusters)
 
     return run()

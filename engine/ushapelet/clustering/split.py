@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Rule
+from ushapelet.clustering.assignment import UNMATCHED, Assignment
+from ushapelet.clustering.explanation import Explainer, by_shapelet, scored
+from ushapelet.clustering.model import Model, shape_rule
+from ushapelet.clustering.results import ClusterSnapshot, Explanation, summary
+from ushapelet.dataset import Dataset
 from ushapelet.discovery.gap import SMALLEST_SIDE
 from ushapelet.discovery.results import Shapelet
 from ushapelet.discovery.scoring import verify
@@ -13,36 +18,40 @@ from ushapelet.discovery.screening import probe_work
 from ushapelet.discovery.search import SearchSettings, choose_lengths, refuse_flat, run_search
 from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals
-from ushapelet.distance.windows import Windows, draw_candidates
+from ushapelet.distance.windows import LARGEST_DISTANCE, Windows, draw_candidates
 from ushapelet.workers import Workers
 
-LARGEST_DISTANCE = 2.0
 # Splitting stops at a gap under this share of the first.
 _DECLINE = 0.5
+_FAITHFUL = 0.9
 _PATTERN_CANDIDATES = (64, 1024)
 _PATTERN_WORK = 3e9
 _PATTERN_SAMPLE = 200
 
 
 def split(
-    channels: list[Signals], n_clusters: int | None, settings: SearchSettings, workers: Workers
+    data: Dataset, settings: SearchSettings, workers: Workers, n_clusters: int | None
 ) -> Iterator[ClusterSnapshot]:
-    return _Splitter(channels, n_clusters, replace(settings, places=1), workers).run()
+    splitter = _Splitter(data, n_clusters, replace(settings, places=1), workers)
+    for snapshot in splitter.run():
+        yield snapshot
+    yield replace(splitter.conclude(snapshot), regroup=partial(split, data, settings, workers))
 
 
 class _Splitter:
     def __init__(
         self,
-        channels: list[Signals],
+        data: Dataset,
         wanted: int | None,
         settings: SearchSettings,
         workers: Workers,
     ) -> None:
-        self.channels, self.wanted, self.settings = channels, wanted, settings
-        self.workers = workers
-        self.lengths = choose_lengths(channels, settings.lengths)
-        self.labels = np.full(len(channels[0]), UNMATCHED)
-        self.rules: list[Rule] = []
+        self.data, self.wanted, self.settings, self.workers = data, wanted, settings, workers
+        self.channels = [Signals.of(data, channel) for channel in range(len(data.channels))]
+        self.lengths = choose_lengths(self.channels, settings.lengths)
+        self.labels = np.full(len(data), UNMATCHED)
+        self.rules: list[Explanation] = []
+        self.shapelets: list[Shapelet] = []
 
     @property
     def left(self) -> np.ndarray:
@@ -68,7 +77,7 @@ class _Splitter:
                 break
             # Gaps of different lengths are not comparable, so the first length stays.
             self.lengths = (best.length,)
-            declined = bool(self.rules) and best.gap < _DECLINE * self.rules[0].shapelet.gap
+            declined = bool(self.rules) and best.gap < _DECLINE * self.shapelets[0].gap
             if last and (declined or not self.rules):
                 self._add(self._on_all(best), LARGEST_DISTANCE)
             elif declined and self.wanted is None:
@@ -78,20 +87,54 @@ class _Splitter:
                 self._add(self._on_all(best), best.cut.threshold)
         if len(self.rules) != self.wanted and self.rules:
             self._place_remainder()
-        yield self._snapshot(reason, 1.0, done=True)
+        yield self._snapshot(reason, 1.0)
+
+    def conclude(self, last: ClusterSnapshot) -> ClusterSnapshot:
+        rules = [
+            shape_rule(rule.cluster, shapelet, rule.threshold, self.data)
+            for rule, shapelet in zip(self.rules, self.shapelets, strict=True)
+        ]
+        measured = tuple(shapelet.orderline for shapelet in self.shapelets)
+        model, classes = Model.of(self.data, rules), Assignment.uniform(len(self.data))
+        if rules:
+            distances = np.nan_to_num(np.stack([*measured, 0 * measured[0]], axis=1), nan=1)
+            distances -= distances.mean(axis=0)
+            classes = classes._replace(places=distances @ np.linalg.svd(distances, False)[2][:2].T)
+        # A rule that takes all that is left, or that earlier rules have cut into, explains little.
+        explanations = list(self.rules)
+        poor = [rule.cluster for rule in self.rules if rule.faithfulness < _FAITHFUL]
+        if poor:
+            explainer = Explainer(self.data, self.labels, self.settings.seed, self.workers)
+            for found in explainer.explain(poor, self.lengths, ["shape"]):
+                explanations[found.cluster] = max(
+                    found, self.rules[found.cluster], key=lambda e: e.faithfulness
+                )
+        return replace(
+            last,
+            note=f"{summary(self.labels, len(rules))} {last.note}" if rules else last.note,
+            explanations=tuple(explanations),
+            confidence=model.decide(classes, measured).confidence,
+            places=classes.places,
+            model=model,
+            classes=classes,
+            measured=measured,
+            splits=tuple(self.rules),
+        )
 
     def _place_remainder(self) -> None:
         if pattern := self._shared_pattern():
             shapelet, threshold = pattern
             self._add(shapelet, threshold if self.wanted is None else LARGEST_DISTANCE)
         elif self.wanted is not None:
-            self._add(self.rules[-1].shapelet, LARGEST_DISTANCE)
+            self._add(self.shapelets[-1], LARGEST_DISTANCE)
 
     def _add(self, shapelet: Shapelet, threshold: float) -> None:
         claimed = (self.labels == UNMATCHED) & (shapelet.orderline <= threshold)
         if claimed.any():
             self.labels = np.where(claimed, len(self.rules), self.labels)
-            self.rules.append(Rule(len(self.rules), shapelet, threshold))
+            self.shapelets.append(shapelet)
+            explanation = by_shapelet(len(self.rules), shapelet, threshold, self.data)
+            self.rules.append(scored(explanation, self.labels))
 
     def _on_all(self, shapelet: Shapelet) -> Shapelet:
         """The shapelet with its cut as found, and its distances to the clustered series too."""
@@ -138,5 +181,15 @@ class _Splitter:
         _, threshold, *place = max(options)
         return self._verify(*place), threshold
 
-    def _snapshot(self, note: str, progress: float, done: bool = False) -> ClusterSnapshot:
-        return ClusterSnapshot(self.labels, tuple(self.rules), note, progress, done)
+    def _snapshot(self, note: str, progress: float) -> ClusterSnapshot:
+        found = tuple(self.rules)
+        return ClusterSnapshot(
+            self.labels,
+            note,
+            progress,
+            "split",
+            {},
+            {"shape": 1.0},
+            splits=found,
+            explanations=found,
+        )

@@ -16,6 +16,7 @@ _PIECE_WINDOWS = 512
 _PIECE_LENGTHS = 4
 # The correlation that stands for the distance of 1 between a flat window and any other.
 FLAT_CORRELATION = 0.5
+LARGEST_DISTANCE = 2.0
 
 
 def z_normalise(values: ArrayLike) -> np.ndarray:
@@ -88,7 +89,10 @@ class Windows:
         """The windows of `count` of these series, drawn at random."""
         if count >= len(self):
             return self
-        return Windows(self.signals, self.length, rng.choice(self.series, count, replace=False))
+        return self.among(rng.choice(self.series, count, replace=False))
+
+    def among(self, series: np.ndarray) -> "Windows":
+        return Windows(self.signals, self.length, series)
 
 
 def draw_candidates(

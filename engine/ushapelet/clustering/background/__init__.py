@@ -1,0 +1,1 @@
+"""Telling patterns from noise, with surrogate data as the measure of chance."""

@@ -1,0 +1,182 @@
+"""Clusters that each hold a pattern of their own, among series that may hold none."""
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import islice, product
+
+import numpy as np
+
+from ushapelet.clustering.assignment import UNMATCHED
+from ushapelet.clustering.background.patterns import (
+    CHANCE_LIMIT,
+    Field,
+    Pattern,
+    Scale,
+    different,
+    halves,
+    refine,
+    sketch_patterns,
+)
+from ushapelet.clustering.background.surrogates import surrogate
+from ushapelet.clustering.curves import Curves
+from ushapelet.clustering.valleys import SMALLEST_GROUP
+from ushapelet.workers import Workers
+
+_SURROGATES = 150
+_BUDGET = 1.2e10
+_REFINED = 8
+_MOST_PATTERNS = 12
+# A pattern is a new one if its series stand this much higher under it than under any other.
+_ADVANTAGE = 1.25
+_SLIGHT_ADVANTAGE = 1.1
+_STEADY = 2.2
+_LIVELY_SHARE = 0.25
+_LEAST_GAIN = 12
+
+
+def without_liveliest(curves: Curves) -> Curves:
+    """Each series less the quarter that varies most: a first guess at the noise around patterns."""
+    length = max(1, int(_LIVELY_SHARE * np.median(curves.lengths)))
+    spread = Curves(curves.running_moments(length)[1], curves.lengths).padded()
+    spread[np.arange(spread.shape[1]) > (curves.lengths - length)[:, np.newaxis]] = -1
+    series = np.flatnonzero(curves.lengths >= 2 * length)
+    return curves.without(series, spread.argmax(axis=1)[series], length)
+
+
+class Peeler:
+    """Finds patterns in rounds. Each round knows the noise better, and looks at what is left."""
+
+    def __init__(
+        self,
+        channels: list[Curves],
+        lengths: Sequence[int],
+        effort: float,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> None:
+        self._channels, self._rng, self._workers = channels, rng, workers
+        self._scales = [Scale(*s) for s in product(range(len(channels)), lengths, (False, True))]
+        self._budget = _BUDGET * effort / (2 * len(lengths))
+        self._count = len(channels[0].lengths)
+        self.patterns: list[Pattern] = []
+
+    @property
+    def labels(self) -> np.ndarray:
+        return winners(self.patterns, self._count)
+
+    @property
+    def promising(self) -> bool:
+        return any(pattern.gains.sum() > _LEAST_GAIN for pattern in self.patterns)
+
+    def noise(self) -> list[Curves]:
+        """The channels with every match of the patterns taken out."""
+        channels, labels = list(self._channels), self.labels
+        for index, pattern in enumerate(self.patterns):
+            (channel, length, _), series = pattern.template.scale, np.flatnonzero(labels == index)
+            channels[channel] = channels[channel].without(series, pattern.positions[series], length)
+        return channels
+
+    def run_round(self) -> Iterator[float]:
+        """Yields the share of the round that is done."""
+        noise, among = self.noise(), np.flatnonzero(self.labels == UNMATCHED)
+        if not self.patterns:
+            noise = list(map(without_liveliest, noise))
+        fields = self._fields(self._channels, noise)
+        kept = self._compete(fields, self.patterns)
+        if kept:  # series that are explained poorly may hold a pattern that is only similar
+            standing, labels = (
+                np.max([p.standing for p in kept], axis=0),
+                winners(kept, self._count),
+            )
+            best = np.array(
+                [np.quantile(p.standing[p.core], 0.75) if p.core.any() else 0 for p in kept]
+            )
+            among = np.flatnonzero((labels == UNMATCHED) | (standing * _ADVANTAGE < best[labels]))
+        kept += yield from self._search(fields, among, _REFINED)
+        kept = _select(kept)
+        labels = winners(kept, self._count)
+        for index, pattern in enumerate(list(kept)):
+            kept += halves(
+                fields[pattern.template.scale.channel], pattern, labels == index, self._rng
+            )
+        self.patterns = _select(kept)
+        self.patterns = _select(
+            self._compete(self._fields(self._channels, self.noise()), self.patterns)
+        )
+
+    def drop_chance(self) -> Iterator[float]:
+        """Search surrogates alike, and drop the patterns that gain under twice the best there."""
+        noise = self.noise()
+        fields = self._fields([surrogate(one, self._rng, keep_gaps=False) for one in noise], noise)
+        found = yield from self._search(fields, np.arange(self._count), 2)
+        self.patterns = _select(
+            self.patterns, max([_LEAST_GAIN, *(2 * p.gains.sum() for p in found)])
+        )
+
+    def _fields(self, channels: list[Curves], noise: list[Curves]) -> list[Field]:
+        models = np.resize(self._rng.permutation(self._count), _SURROGATES)
+        made = (surrogate(one.take(models), self._rng, keep_gaps=False) for one in noise)
+        return [
+            Field(Curves.join(list(pair)), self._count) for pair in zip(channels, made, strict=True)
+        ]
+
+    def _search(
+        self, fields: list[Field], among: np.ndarray, count: int
+    ) -> Generator[float, None, list[Pattern]]:
+        sketches, found = [], []
+        for done, scale in enumerate(self._scales, 1):
+            field = fields[scale.channel]
+            sketches += sketch_patterns(field, scale, among, self._budget, self._rng, self._workers)
+            yield done / len(self._scales)
+        for sketch in islice(different(sketches), count):
+            field = fields[sketch.template.scale.channel]
+            for pattern in filter(
+                None, (refine(field, sketch, sketch.core, kind) for kind in (False, True))
+            ):
+                found.append(refine(field, pattern, pattern.core) or pattern)
+            yield 1.0
+        return found
+
+    def _compete(self, fields: list[Field], patterns: list[Pattern]) -> list[Pattern]:
+        """Each pattern averaged anew over the series that it explains best."""
+        labels = winners(patterns, self._count)
+        refined = (
+            refine(fields[p.template.scale.channel], p, (labels == index) & p.core)
+            for index, p in enumerate(patterns)
+        )
+        return list(filter(None, refined))
+
+
+def winners(patterns: Iterable[Pattern], count: int) -> np.ndarray:
+    """For each series, the pattern under which it stands highest, if above chance."""
+    return (
+        np.argmax([np.zeros(count), *(pattern.gains for pattern in patterns)], axis=0) + UNMATCHED
+    )
+
+
+def _select(patterns: list[Pattern], least_gain: float = 0) -> list[Pattern]:
+    """Drop, weakest first, each pattern whose series the others explain nearly as well."""
+    patterns = list(patterns)
+    while patterns:
+        standing = np.array([pattern.standing for pattern in patterns])
+        labels, worth = winners(patterns, standing.shape[1]), []
+        for index, own in enumerate(standing):
+            won = labels == index
+            others = np.delete(standing, index, axis=0)[:, won].max(axis=0, initial=0)
+            lead = own[won] - others
+            # Two copies of one pattern share out its series, each with leads that start at 0.
+            steady = (
+                lead.sum() > _STEADY * np.sqrt(won.sum() * ((lead - lead.mean()) ** 2).sum())
+                if won.any()
+                else False
+            )
+            clearly = np.count_nonzero(
+                own[won] > (_SLIGHT_ADVANTAGE if steady else _ADVANTAGE) * others
+            )
+            gain = float((own[won] - np.maximum(others, CHANCE_LIMIT)).sum())
+            worth.append(
+                (clearly >= max(SMALLEST_GROUP, won.sum() / 2) and gain > least_gain, gain)
+            )
+        if min(worth)[0] and len(patterns) <= _MOST_PATTERNS:
+            break
+        del patterns[worth.index(min(worth))]
+    return patterns

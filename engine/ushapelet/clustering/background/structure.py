@@ -1,0 +1,92 @@
+"""Whether series differ from surrogates: in sharing patterns, or in differing among themselves."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ushapelet.clustering.background.surrogates import surrogate
+from ushapelet.clustering.consensus.features import bank_lengths, lively_candidates
+from ushapelet.clustering.curves import Curves, pooling_for
+from ushapelet.distance.probe import probe_matches
+
+_MOST_SERIES = 150
+_MOST_SAMPLES_IN_ALL = 60_000
+_QUERIES = 32
+_MOST_SAMPLES = 32
+_SURROGATE_SETS = 4
+_RESAMPLES = 60
+
+
+class Contrast(NamedTuple):
+    """Standard scores of the real series among sets of surrogates, and the sizes of the effects.
+
+    sharing  how much closer real series come to each other's u-shapelets
+    variety  how much more real series differ in the u-shapelets that they hold
+
+    Each score is the highest of many, so noise itself reaches 3 or 4.
+    """
+
+    sharing: float
+    sharing_ratio: float
+    variety: float
+    variety_ratio: float
+
+    @property
+    def is_noise(self) -> bool:
+        return self.sharing < 4.5 and self.variety < 5.5
+
+    @property
+    def is_background(self) -> bool:
+        """Noise, or near enough: real background is never quite an autoregression."""
+        sharing = self.sharing < 4.5 or self.sharing_ratio < 1.03
+        return sharing and (self.variety < 5.5 or self.variety_ratio < 1.5)
+
+
+def contrast(
+    standard: Curves, rng: np.random.Generator, keep_course: bool = False, quick: bool = False
+) -> Contrast:
+    """`quick` is good for the ratios only."""
+    count = int(np.clip(_MOST_SAMPLES_IN_ALL / standard.lengths.mean(), 30, _MOST_SERIES))
+    real = standard.take(rng.permutation(len(standard.lengths))[: count // 3 if quick else count])
+    sets = 1 if quick else _SURROGATE_SETS
+    together = Curves.join([real, *(surrogate(real, rng, keep_course) for _ in range(sets))])
+    count = len(real.lengths)
+    # The first draw is the real series. Each other takes one surrogate of every series.
+    origins = np.vstack([np.zeros(count, int), rng.integers(1, 1 + sets, (_RESAMPLES, count))])
+    draws = np.zeros((len(origins), len(together.lengths)))
+    np.put_along_axis(draws, np.arange(count) + count * origins, 1, axis=1)
+    sharing, variety = [], []
+    for length, differenced in product(bank_lengths(together.lengths), (False, True)):
+        pooling = pooling_for(length, _MOST_SAMPLES)
+        planes = _measures(
+            together.prepared(pooling, differenced), max(3, length // pooling), count, rng
+        )
+        known = (~np.isnan(planes[0, :count])).sum(axis=0)
+        if len(known) and known.min() >= 3:
+            mean = draws @ np.nan_to_num(planes) / known
+            variance = draws @ np.nan_to_num(planes) ** 2 / known - mean**2
+            sharing.append(-np.log(mean[0] + 0.01).mean(axis=1))
+            variety += list(np.log(np.maximum(variance, 0) + 1e-5).mean(axis=2))
+    return Contrast(*_standing(sharing), *_standing(variety))
+
+
+def _measures(curves: Curves, length: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(distance and log presence, series, query) for u-shapelets of the first `count` series."""
+    windows = curves.windows(length)
+    sources, _, queries = lively_candidates(windows.among(np.arange(count)), _QUERIES, rng)
+    found = probe_matches(windows, queries)
+    planes = np.full((2, len(curves.lengths), len(queries)), np.nan)
+    presence = np.log(found.presence / curves.lengths[windows.series, np.newaxis] + 1e-4)
+    planes[:, windows.series] = found.distance, presence
+    planes[:, (np.arange(len(curves.lengths)) % count)[:, np.newaxis] == sources] = np.nan
+    return planes
+
+
+def _standing(statistics: list[np.ndarray]) -> tuple[float, float]:
+    """The highest standard score of a real value (the first) among the rest, and the top ratio."""
+    if not statistics:
+        return 0.0, 1.0
+    real, made = np.array(statistics)[:, 0], np.array(statistics)[:, 1:]
+    excess = real - made.mean(axis=1)
+    return float((excess / (made.std(axis=1) + 1e-3)).max()), float(np.exp(excess.max()))

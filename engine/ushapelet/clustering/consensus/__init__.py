@@ -1,0 +1,1 @@
+"""Clustering by the agreement of many views of the series."""

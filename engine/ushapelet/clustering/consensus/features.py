@@ -1,0 +1,177 @@
+"""What is measured of each series: matches of many u-shapelets, levels, spectrum, covariates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ushapelet.clustering.curves import Curves, pooling_for
+from ushapelet.dataset import Dataset
+from ushapelet.distance.probe import probe_matches
+from ushapelet.distance.windows import Windows, draw_candidates
+from ushapelet.errors import InputError
+
+LENGTH_SHARES = (0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 0.85)
+_SHORTEST = 5
+_MOST_QUERY_SAMPLES = 64
+_QUERIES = 96
+_FEWEST_QUERIES = 32
+_MOST_SOURCES = 300
+_MOST_GRID_POINTS = 128
+_MOST_SPECTRUM_POINTS = 1024
+_QUANTILES = np.linspace(0, 1, 33)
+
+
+class Key(NamedTuple):
+    """Names a block of feature columns. `share` is a u-shapelet's length over the series'."""
+
+    measure: str
+    channel: int = 0
+    differenced: bool = False
+    share: float = 0.0
+
+
+Features = dict[Key, np.ndarray]
+# The logarithm of each series' length.
+SIZE = Key("size")
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """U-shapelets of one length, taken from one channel after pooling and perhaps differencing."""
+
+    channel: int
+    differenced: bool
+    share: float
+    pooling: int
+    values: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """The recipe for the features. `size` is the usual length of the series that it came from."""
+
+    queries: tuple[Queries, ...]
+    size: int
+    covariates: tuple[str, ...]
+
+
+def usual_size(data: Dataset) -> int:
+    return int(np.median(data.lengths[data.lengths > 0]))
+
+
+def bank_lengths(sizes: np.ndarray) -> list[int]:
+    """From a fortieth of the series to most of it, and on down to a few dozen samples."""
+    usual, short = np.quantile(sizes[sizes > 0], [0.5, 0.15])
+    wanted = np.minimum(usual * np.array(LENGTH_SHARES), short * LENGTH_SHARES[-1])
+    lengths = {int(max(length, min(_SHORTEST, max(3, usual - 1)))) for length in wanted}
+    while min(lengths) > _MOST_QUERY_SAMPLES:
+        lengths.add(min(lengths) // 3)
+    return sorted(lengths)
+
+
+def draw_bank(
+    data: Dataset,
+    lengths: tuple[int, ...] | None,
+    covariates: tuple[str, ...],
+    rng: np.random.Generator,
+) -> Bank:
+    """A wide random sample, which clusters better than the top gaps: those are all alike.
+
+    Empty `lengths` are chosen from the data; None draws no u-shapelets.
+    """
+    size, channels = usual_size(data), len(data.channels)
+    count = _FEWEST_QUERIES * max(1, round(_QUERIES / _FEWEST_QUERIES / np.sqrt(channels)))
+    found, sources = [], data.take(rng.permutation(len(data))[:_MOST_SOURCES])
+    for channel in range(0 if lengths is None else channels):
+        standard = Curves.of(sources, channel).standardised()
+        for length, differenced in product(lengths or bank_lengths(data.lengths), (False, True)):
+            pooling = pooling_for(length, _MOST_QUERY_SAMPLES)
+            curves = standard.prepared(pooling, differenced)
+            samples = max(3, min(length // pooling, size // pooling - differenced))
+            values = lively_candidates(curves.windows(samples), count, rng)[2]
+            if len(values):
+                found.append(Queries(channel, differenced, length / size, pooling, values))
+    return Bank(tuple(found), size, covariates)
+
+
+def lively_candidates(
+    windows: Windows, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Series, starts and values of candidates drawn in proportion to how much they vary."""
+    sources, starts = draw_candidates(windows, 8 * count, rng)
+    values = windows.signals.cut(sources, starts, windows.length)
+    kept = np.argsort(rng.exponential(size=len(values)) / values.std(axis=1))[:count]
+    return sources[kept], starts[kept], values[kept]
+
+
+def extract(bank: Bank, data: Dataset) -> Features:
+    """Every feature of these series; NaN where a series is too short or too broken for it."""
+    return dict(_blocks(bank, data))
+
+
+def has_values(features: Features) -> np.ndarray:
+    means = [block[:, 0] for key, block in features.items() if key.measure == "moments"]
+    return ~np.isnan(means).all(axis=0)
+
+
+def _blocks(bank: Bank, data: Dataset) -> Iterator[tuple[Key, np.ndarray]]:
+    yield SIZE, np.log(np.maximum(data.lengths, 1), dtype=np.float32)[:, np.newaxis]
+    for channel in range(len(data.channels)):
+        curves = Curves.of(data, channel)
+        standard = curves.standardised()
+        for queries in (queries for queries in bank.queries if queries.channel == channel):
+            for measure, block in _match_features(queries, standard):
+                yield Key(measure, channel, queries.differenced, queries.share), block
+        points = min(bank.size, _MOST_GRID_POINTS)
+        yield Key("course", channel), curves.on_grid(points)
+        yield Key("outline", channel), standard.on_grid(points)
+        yield Key("moments", channel), np.stack([curves.means(), curves.spreads()], axis=1)
+        yield Key("quantiles", channel), _quantiles(curves)
+        yield Key("spectrum", channel), _spectrum(standard, min(bank.size, _MOST_SPECTRUM_POINTS))
+    if bank.covariates:
+        yield Key("covariates"), np.stack([covariate(data, name) for name in bank.covariates], 1)
+
+
+def covariate(data: Dataset, name: str) -> np.ndarray:
+    if name not in data.covariates:
+        raise InputError(
+            f'The model uses "{name}", which these series lack. Prepare them as the first ones were.'
+        )
+    values = data.table[name].to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _match_features(queries: Queries, standard: Curves) -> Iterator[tuple[str, np.ndarray]]:
+    curves = standard.prepared(queries.pooling, queries.differenced)
+    count, length = queries.values.shape
+    windows = curves.windows(length)
+    found = probe_matches(windows, queries.values)
+    level, spread = curves.running_moments(length)
+    places = curves.starts[windows.series, np.newaxis] + found.position
+    sizes = (curves.lengths[windows.series, np.newaxis] - length + 1).astype(np.float32)
+    for measure, values in (
+        ("distance", found.distance),
+        ("presence", found.presence / sizes),
+        ("amplitude", np.log(spread + 0.01, dtype=np.float32)[places]),
+        ("level", level.astype(np.float32)[places]),
+    ):
+        block = np.full((len(curves.lengths), count), np.nan, np.float32)
+        block[windows.series] = values
+        yield measure, block
+
+
+def _quantiles(curves: Curves) -> np.ndarray:
+    owner = np.repeat(np.arange(len(curves.lengths)), curves.lengths)
+    known = np.bincount(owner[~np.isnan(curves.values)], minlength=len(curves.lengths))
+    ordered = [np.sort(one) for one in np.split(curves.values, curves.starts[1:])]
+    places = curves.starts[:, np.newaxis] + np.outer(known - 1, _QUANTILES).round().astype(int)
+    places[known == 0] = -1
+    return np.concatenate([*ordered, [np.nan]])[places]
+
+
+def _spectrum(standard: Curves, points: int) -> np.ndarray:
+    tapered = np.nan_to_num(standard.on_grid(points)) * np.hanning(points)
+    return np.sqrt(np.abs(np.fft.rfft(tapered))[:, 1:])

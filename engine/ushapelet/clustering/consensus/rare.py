@@ -1,0 +1,67 @@
+"""Groups that a valley sets apart: those too small to win a vote, and proof of structure."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ushapelet.clustering.background.patterns import overlap
+from ushapelet.clustering.consensus.features import covariate
+from ushapelet.clustering.consensus.views import View
+from ushapelet.clustering.measures import Condition, Covariate
+from ushapelet.clustering.valleys import Valley, find_valleys
+from ushapelet.dataset import Dataset
+
+RARE_SHARE = 0.1
+# An even density gives a valley this clear about once in 20,000 tries.
+_EVIDENCE = 10
+_WITNESSES = 3
+
+
+def _valleys(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Valley]]:
+    """Each row that has a clear valley. Steps between whole numbers are no valleys."""
+    for row in rows:
+        distinct = np.unique(row[~np.isnan(row)])
+        if len(distinct) > 1:
+            grain = np.diff(distinct).min() if len(distinct) > 2 else 0
+            spread = np.subtract(*np.nanquantile(row, [0.75, 0.25])) or np.ptp(distinct)
+            (valley,) = find_valleys(row[np.newaxis], max(grain, spread / 10))
+            if valley.evidence > _EVIDENCE:
+                yield row, valley
+
+
+def has_valley(views: Sequence[View]) -> bool:
+    return any(True for view in views for _ in _valleys(view.components.T[:3]))
+
+
+def rare_groups(views: Sequence[View], labels: np.ndarray) -> list[np.ndarray]:
+    """Masks of small groups that several views set apart, and that `labels` does not."""
+    seen = []
+    for index, view in enumerate(views):
+        for row, valley in _valleys(view.components.T[:12]):
+            side = row <= valley.threshold
+            side = side if side.mean() < 0.5 else ~side
+            if side.mean() <= RARE_SHARE and view.plan.aspect != "covariates":
+                seen.append((valley.evidence, index, side))
+    groups: list[np.ndarray] = []
+    for _, _, side in sorted(seen, key=lambda found: -found[0]):
+        witnesses = {index for _, index, other in seen if overlap(side, other) > 0.6}
+        known = any(overlap(side, labels == label) > 0.6 for label in np.unique(labels[side]))
+        if len(witnesses) >= _WITNESSES and not known and not any((side & g).any() for g in groups):
+            groups.append(side)
+    return groups
+
+
+def rare_conditions(data: Dataset) -> Iterator[tuple[Condition, float]]:
+    """Conditions on covariates that set a few series apart, each with the width of its valley."""
+    taken = np.zeros(len(data), bool)
+    for name in data.covariates:
+        values = covariate(data, name)
+        middle = np.median(values[~np.isnan(values)]) if not np.isnan(values).all() else 0
+        for above in (False, True):
+            half = np.where((values >= middle) if above else (values <= middle), values, np.nan)
+            for _, valley in _valleys(half[np.newaxis]):
+                condition = Condition(Covariate(name), valley.threshold, above)
+                holds = condition.holds(values)
+                if holds.mean() <= RARE_SHARE and not (holds & taken).any():
+                    taken |= holds
+                    yield condition, valley.width

@@ -1,0 +1,152 @@
+"""Single numbers that say something of a series, and conditions on them that a person can read."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.clustering.assignment import chunks
+from ushapelet.clustering.consensus.features import covariate
+from ushapelet.clustering.curves import Curves
+from ushapelet.dataset import Dataset
+from ushapelet.discovery.results import Shapelet
+from ushapelet.distance.matching import match
+from ushapelet.distance.signals import Signals
+from ushapelet.distance.windows import Windows
+from ushapelet.workers import Workers
+
+# A Level covers some of this many equal parts of a series: hours, if it is a day.
+PARTS = 24
+_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The distance to a real subsequence, which began at `start` in the series named `source`."""
+
+    values: np.ndarray = field(repr=False)
+    channel: int
+    source: str
+    start: int
+
+    @classmethod
+    def of(cls, shapelet: Shapelet, data: Dataset) -> "Shape":
+        return cls(shapelet.values, shapelet.channel, data.ids[shapelet.series], shapelet.start)
+
+    def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
+        windows = Windows(Signals.of(data, self.channel), len(self.values))
+        return match(windows, self.values, workers)[0]
+
+    def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
+        series = data.ids.index(self.source) if self.source in data.ids else None
+        span = describe_span(data, self.start, self.start + len(self.values), series)
+        verb, bound = ("lacks", "over") if above else ("has", "up to")
+        return (
+            f"{verb} the shape of series {self.source}{_in_channel(data, self.channel)} {span} "
+            f"(distance {bound} {threshold:.2f})"
+        )
+
+
+@dataclass(frozen=True)
+class Level:
+    """The mean from part `begin` up to part `end`."""
+
+    channel: int
+    begin: int
+    end: int
+
+    def of(self, grid: np.ndarray) -> np.ndarray:
+        return np.ma.filled(
+            np.ma.masked_invalid(grid[:, self.begin : self.end]).mean(axis=1), np.nan
+        )
+
+    def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
+        grids = (Curves.of(data.take(part), self.channel).on_grid(PARTS) for part in chunks(data))
+        return np.concatenate([self.of(grid) for grid in grids])
+
+    def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
+        size = int(np.median(data.lengths))
+        if self.end - self.begin == PARTS:
+            span = "overall"
+        elif np.ptp(data.lengths) > size / 10:
+            span = f"from {self.begin / PARTS:.0%} to {self.end / PARTS:.0%} of its length"
+        else:
+            span = describe_span(data, self.begin * size // PARTS, self.end * size // PARTS)
+        bound = _bound(above, threshold, data.units[self.channel])
+        return f"is {'high' if above else 'low'}{_in_channel(data, self.channel)} {span} (mean {bound})"
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The standard deviation."""
+
+    channel: int
+
+    def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
+        parts = (Curves.of(data.take(part), self.channel).spreads() for part in chunks(data))
+        return np.concatenate(list(parts))
+
+    def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
+        bound = _bound(above, threshold, data.units[self.channel])
+        amount = "much" if above else "little"
+        return f"varies {amount}{_in_channel(data, self.channel)} (standard deviation {bound})"
+
+
+@dataclass(frozen=True)
+class Covariate:
+    name: str
+
+    def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
+        return covariate(data, self.name)
+
+    def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
+        return f"has {self.name} {_bound(above, threshold, '')}"
+
+
+Measure = Shape | Level | Spread | Covariate
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """Holds where the measure is at most `threshold` or, if `above`, over it. Never where NaN."""
+
+    measure: Measure
+    threshold: float
+    above: bool = False
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        return values > self.threshold if self.above else values <= self.threshold
+
+    def phrase(self, data: Dataset) -> str:
+        return self.measure.phrase(data, self.above, self.threshold)
+
+
+def describe_span(data: Dataset, first: int, last: int, series: int | None = None) -> str:
+    """Samples `first` up to `last` in the data's own time, such as "from 01:00 to 05:00".
+
+    Clock time is used for one `series` that has it, or if all series start at the same hour.
+    """
+    if data.time is None:
+        return f"from sample {first} to {last}"
+    size, starts = int(np.median(data.lengths)), data.table.get("start")
+    days = size * data.time.step / _DAY
+    if (
+        starts is not None
+        and pd.api.types.is_datetime64_any_dtype(starts)
+        and 1 / 24 <= days <= 7.1
+    ):
+        layout = "%H:%M" if days <= 1.1 else "%a %H:%M"
+        shown = starts.iloc[:100] if series is None else starts.iloc[[series]]
+        if shown.notna().all() and shown.dt.strftime(layout).nunique() == 1:
+            times = shown.iloc[0] + pd.to_timedelta(np.array([first, last]) * data.time.step, "s")
+            return "from {} to {}".format(*times.strftime(layout))
+    unit, per_sample = data.time.display_unit(size)
+    return f"from {first * per_sample:.4g} to {last * per_sample:.4g} {unit}"
+
+
+def _in_channel(data: Dataset, channel: int) -> str:
+    return f" in {data.channels[channel]}" if len(data.channels) > 1 else ""
+
+
+def _bound(above: bool, threshold: float, unit: str) -> str:
+    return f"{'over' if above else 'up to'} {threshold:.4g} {unit}".rstrip()

@@ -1,23 +1,102 @@
-"""Group the series into kinds."""
+"""Group the series into kinds, and say what sets each kind apart."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import ushapelet
 from ushapelet_app.commands import common
+
+if TYPE_CHECKING:
+    from ushapelet import Dataset
+    from ushapelet.clustering.results import ClusterSnapshot, Explanation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--clusters", type=int, metavar="K", help="default: chosen from the data")
-    add("--method", default="auto", help="auto (default) or split")
+    add("--method", default="auto", help="auto (default), consensus or split")
+    add("--matters", metavar="A[,B]", help="shape, level, timing, covariates; default: all")
+    add("--unusual", type=int, metavar="N", help="also list the N most unusual series")
     add("--out", type=Path, metavar="DIR", help="write labels.csv into this folder")
     common.add_search_arguments(parser)
     common.add_data_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from ushapelet_app.export.tables import labels_csv
+
     data = common.load_data(args)
-    snapshots = ushapelet.cluster(data, args.clusters, args.method, **common.search_options(args))
+    target = args.out and _labels_file(args.out)
+    matters = args.matters and [name.strip() for name in args.matters.split(",")]
+    options = common.search_options(args)
+    snapshots = ushapelet.cluster(data, args.clusters, args.method, matters=matters, **options)
     result = common.follow(snapshots, lambda snapshot: snapshot.note)
-    common.show(args, {"labels": result.labels}, [result.note])
+    assert result.confidence is not None
+    facts = {
+        **{name: getattr(result, name) for name in ("note", "n_clusters", "labels", "confidence")},
+        "ids": data.ids,
+        "clusters": [_facts(data, result, explanation) for explanation in result.explanations],
+    }
+    if data.labels is not None:
+        facts["agreement"] = ushapelet.metrics.agreement(data.labels, result.labels)
+    if args.unusual is not None:
+        ranking = ushapelet.unusual(
+            data, result.labels, args.unusual, random_state=args.seed, n_jobs=args.threads
+        )
+        ranked = common.follow(ranking, lambda _: "Ranking unusual series").ranked
+        facts["unusual"] = [{**odd._asdict(), "id": data.ids[odd.series]} for odd in ranked]
+    if target:
+        table = labels_csv(data, result.labels, result.confidence, result.names)
+        target.write_text(table, "utf-8")
+        common.tell(f"Wrote {target}")
+    common.show(args, facts, _lines(facts))
+
+
+def _labels_file(folder: Path) -> Path:
+    """Checked before the work. An earlier result may be replaced, but not a user's own labels."""
+    from ushapelet_app.export.tables import LABELS_HEADER
+
+    path = folder / "labels.csv"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as file:
+            file.seek(0)
+            foreign = file.read(len(LABELS_HEADER)) not in (b"", LABELS_HEADER.encode())
+    except OSError as error:
+        raise ushapelet.InputError(
+            f"{path} cannot be written ({error.strerror}). Choose another folder with --out."
+        ) from None
+    if foreign:
+        raise ushapelet.InputError(
+            f"{path} exists and is no earlier result. Choose another folder with --out."
+        )
+    return path
+
+
+def _facts(data: "Dataset", result: "ClusterSnapshot", found: "Explanation") -> dict[str, Any]:
+    shapelet = found.shapelet and {
+        **found.shapelet.candidate._asdict(),
+        "values": found.shapelet.values,
+        "threshold": found.threshold,
+    }
+    return {
+        "name": result.names[found.cluster],
+        "size": int((result.labels == found.cluster).sum()),
+        "explanation": found.sentence(data),
+        **{name: getattr(found, name) for name in ("precision", "recall", "faithfulness")},
+        "shapelet": shapelet,
+    }
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield facts["note"]
+    for cluster in facts["clusters"]:
+        yield "{name}, {size:,} series: {explanation} {faithfulness:.0%} faithful.".format(**cluster)
+    if "agreement" in facts:
+        yield "Against the labels: Rand index {rand_index:.3f}, ARI {ari:.3f}.".format(
+            **facts["agreement"]
+        )
+    for odd in facts.get("unusual", []):
+        yield 'Unusual: series "{id}", {length} samples from sample {start}: {reason}.'.format(**odd)

@@ -126,7 +126,7 @@ class ClusterCards(pn.viewable.Viewer):
             return
         data, grouping, cluster = self._clusters.data, self._clusters.grouping, groups[index]
         members = np.flatnonzero(grouping.labels == cluster)
-        shapelet = next((rule.shapelet for rule in grouping.rules if rule.cluster == cluster), None)
+        shapelet = next((e.shapelet for e in grouping.explanations if e.cluster == cluster), None)
         if shapelet:
             explanation = (
                 f"In colour: matches to a u-shapelet from {wording.place(data, shapelet)}, "

@@ -85,7 +85,8 @@ class Tab:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(url)
         # Polled more often than a locator is, since the benchmark times it.
-        self.page.wait_for_function(f"({SAYS})(document.body, 'Start search')", polling=40)
+        opened = f"['Start search', 'Samples'].some(text => ({SAYS})(document.body, text))"
+        self.page.wait_for_function(opened, polling=40)
 
     @property
     def status(self):

@@ -1,7 +1,8 @@
 """One browser tab: the header, the pages, and the workspace that they share."""
 
-from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from pkgutil import resolve_name
 
 import panel as pn
 import panel_material_ui as pmui
@@ -9,22 +10,20 @@ from bokeh.io import curdoc
 from markupsafe import Markup
 from panel.util import edit_readonly
 
-from ushapelet_app.pages.clusters import ClustersPage
-from ushapelet_app.pages.data import DataPage
-from ushapelet_app.pages.search import SearchPage
-from ushapelet_app.state.sources import Source, from_sample
+from ushapelet_app.state.sources import Request, Source, from_sample
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
 
-# In the order of the header's tabs.
-PAGES: dict[str, Callable[[Workspace, Painter], pn.viewable.Viewer]] = {
-    "Data": DataPage,
-    "Search": SearchPage,
-    "Clusters": ClustersPage,
+# In the order of the header's tabs. Each takes (workspace, painter), and is imported when opened.
+PAGES = {
+    "Data": "ushapelet_app.pages.data:DataPage",
+    "Search": "ushapelet_app.pages.search:SearchPage",
+    "Clusters": "ushapelet_app.pages.clusters:ClustersPage",
 }
 
 _HEADER = 48
@@ -53,9 +52,7 @@ def create_app(source: Source | None = None) -> pmui.Page:
     painter = Painter(curdoc(), workspace.poll)
     painter.wake_on(*(job.param.status for job in workspace.jobs))
 
-    menu = pmui.TabMenu(
-        items=list(PAGES), active=list(PAGES).index("Search"), margin=(0, 24), sx=_TABS
-    )
+    menu = _menu(workspace)
     loaded = Text(align="center")
 
     def name_source(*_: object) -> None:
@@ -64,7 +61,7 @@ def create_app(source: Source | None = None) -> pmui.Page:
 
     name_source()
     workspace.param.watch(name_source, "source")
-    pages = Switcher(menu, [partial(page, workspace) for page in PAGES.values()], painter)
+    pages = Switcher(menu, [partial(_build, page, workspace) for page in PAGES.values()], painter)
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
     page = pmui.Page(
@@ -72,7 +69,7 @@ def create_app(source: Source | None = None) -> pmui.Page:
         logo=LOGO,
         favicon=LOGO,
         site_url="",
-        header=[menu, loaded],
+        header=[menu, loaded, _drop_target(workspace)],
         main=[pn.Column(pages, sizing_mode="stretch_both", margin=GAP)],
         busy_indicator=None,
         theme_config=THEME,
@@ -83,3 +80,29 @@ def create_app(source: Source | None = None) -> pmui.Page:
     with edit_readonly(page):
         page.busy = False
     return page
+
+
+def _build(page: str, workspace: Workspace, painter: Painter) -> pn.viewable.Viewer:
+    return resolve_name(page)(workspace, painter)
+
+
+def _menu(workspace: Workspace) -> pmui.TabMenu:
+    names = list(PAGES)
+    workspace.page = "Data" if workspace.source.uncut else "Search"
+    menu = pmui.TabMenu(items=names, active=names.index(workspace.page), margin=(0, 24), sx=_TABS)
+    menu.param.watch(lambda event: setattr(workspace, "page", names[event.new]), "active")
+    workspace.param.watch(lambda event: setattr(menu, "active", names.index(event.new)), "page")
+    return menu
+
+
+def _drop_target(workspace: Workspace) -> FilePicker:
+    def take(paths: list[Path]) -> None:
+        workspace.open(Request(tuple(paths)))
+        workspace.page = "Data"
+
+    def refuse(message: str) -> None:
+        workspace.refuse(message)
+        workspace.page = "Data"
+
+    text = "Drop files or a folder to open them"
+    return FilePicker(workspace.uploads, take, refuse, kind="drop", text=text)

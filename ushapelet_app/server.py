@@ -4,6 +4,7 @@ import gc
 import logging
 import socket
 import sys
+import warnings
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -44,6 +45,8 @@ def serve(files: list[Path], port: int, open_browser: bool) -> None:
     )
     address = f"http://{_LOOPBACK}:{port}/"
     logging.getLogger("asyncio").addFilter(_matters)
+    # Harmless, and comes whenever a table is added to a page that is already open.
+    warnings.filterwarnings("ignore", "reference already known")
     sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
     server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then

@@ -18,6 +18,7 @@ from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.look import KEY, Look
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.plots.progress import progress_plot
+from ushapelet_app.plots.recording import excerpt_of, recording_plot
 from ushapelet_app.plots.series import cluster_plot, overview_plot, series_plot
 from ushapelet_app.plots.shapes import matches_plot, sax_plot
 from ushapelet_app.plots.survey import candidate_map, gap_histogram, rand_index_plot
@@ -27,6 +28,9 @@ matplotlib.use("agg")
 # Each plot, and its arguments from (data, shapelet, survey).
 PLOTS = {
     series_plot: lambda d, s, v: (d, s.series, s.channel, s),
+    recording_plot: lambda d, s, v: (
+        excerpt_of(d, 0, 1, cut=ushapelet.prepare.CutWindows(9).apply(d)),
+    ),
     overview_plot: lambda d, s, v: (d, s.channel),
     cluster_plot: lambda d, s, v: (d, 0, s.members, s),
     orderline_plot: lambda d, s, v: (d, s, s.series),

@@ -29,8 +29,18 @@ def test_names_cannot_shape_a_path(name, safe):
     assert safe_name(name) == safe
 
 
+def test_a_stream_is_dealt_out_to_files_in_their_folders(store):
+    store.begin([("birds/wren/1.csv", 3), ("birds/empty.csv", 0), ("../../up.csv", 2)])
+    assert [store.feed(chunk) for chunk in (b"1,", b"23", b"4")] == [False, False, True]
+    birds, other = store.finish()
+    assert (birds / "wren/1.csv").read_bytes() == b"1,2"
+    assert (birds / "empty.csv").read_bytes() == b""
+    assert other.parent == birds.parent
+    assert [path.read_bytes() for path in other.rglob("*.csv")] == [b"34"]
+
+
 def test_chunks_are_joined_and_like_names_kept_apart(store):
-    for name, chunk in [("a/x.csv", b"1,"), ("a/x.csv", b"2"), ("b/x.csv", b"3")]:
+    for name, chunk in [("x?.csv", b"1,"), ("x?.csv", b"2"), ("x*.csv", b"3")]:
         store.append(name, chunk)
     paths = store.finish()
     assert [path.read_bytes() for path in paths] == [b"1,2", b"3"]

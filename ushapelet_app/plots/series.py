@@ -44,16 +44,17 @@ def series_plot(
     return look.figure(layers, axis.label, value_label(data, channel))
 
 
-def overview_plot(data: Dataset, channel: int = 0, look: Look = SCREEN) -> hv.Overlay:
+def overview_plot(
+    data: Dataset, channel: int = 0, among: np.ndarray | None = None, look: Look = SCREEN
+) -> hv.Overlay:
     """Some series of each label, a colour to a label where there are colours enough."""
     axis = TimeAxis.of(data)
     codes, names = label_codes(data)
     if len(names) > len(look.palette.groups):
         codes, names = np.full(len(data), -1), []
-    groups = np.unique(codes)
-    chosen = [
-        spread(np.flatnonzero(codes == code), OVERVIEW_LINES // len(groups)) for code in groups
-    ]
+    among = np.arange(len(data)) if among is None else among
+    groups = np.unique(codes[among])
+    chosen = [spread(among[codes[among] == code], OVERVIEW_LINES // len(groups)) for code in groups]
     count = sum(map(len, chosen))
     layers = [
         look.line(

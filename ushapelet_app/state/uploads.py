@@ -3,15 +3,19 @@
 import re
 import shutil
 import tempfile
+from collections import deque
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from ushapelet.errors import InputError
 
 UPLOAD_LIMIT = 1 << 30
+MOST_FILES = 100_000
 TOO_LARGE = (
     "An upload can hold up to 1 GB. Name a larger file when you start the app: ushapelet app FILE."
 )
 _NAME_BYTES = 200
+_DEEPEST = 12
 
 
 def safe_name(name: str) -> str:
@@ -30,14 +34,35 @@ class Uploads:
         self._folder: Path | None = None
         self._paths: dict[str, Path] = {}
         self._size = 0
+        self._awaited: deque[tuple[str, int]] = deque()
+        self.sender: object = None
 
-    def begin(self) -> None:
-        """Start a batch, dropping one that was never finished."""
+    def begin(self, files: Sequence[tuple[str, int]] = (), sender: object = None) -> None:
+        """Start a batch, dropping one that was never finished. `files` are names and sizes."""
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
         self._folder, self._paths, self._size = None, {}, 0
+        self._awaited.clear()
+        self.sender = sender
+        if sum(size for _, size in files) > UPLOAD_LIMIT:
+            raise InputError(TOO_LARGE)
+        if len(files) > MOST_FILES:
+            raise InputError(f"An upload can hold up to {MOST_FILES:,} files. Choose fewer.")
+        self._awaited.extend(files)
 
-    def append(self, name: str, chunk: bytes) -> None:
+    def feed(self, chunk: bytes) -> bool:
+        """Take the next bytes of the batch's files, end to end, and say whether all have come."""
+        rest = memoryview(chunk)
+        while self._awaited:
+            name, size = self._awaited.popleft()
+            self.append(name, rest[:size])
+            if size > len(rest):
+                self._awaited.appendleft((name, size - len(rest)))
+                return False
+            rest = rest[size:]
+        return True
+
+    def append(self, name: str, chunk: bytes | memoryview) -> None:
         self._size += len(chunk)
         if self._size > UPLOAD_LIMIT:
             raise InputError(TOO_LARGE)
@@ -51,11 +76,13 @@ class Uploads:
             ) from None
 
     def finish(self) -> list[Path]:
-        """The files of the batch."""
-        paths, self._folder = list(self._paths.values()), None
+        """The files and folders at the top of the batch."""
+        top, self._folder = self._folder, None
+        firsts = (top / path.relative_to(top).parts[0] for path in self._paths.values() if top)
+        paths = list(dict.fromkeys(firsts))
         self.begin()
         if not paths:
-            raise InputError("The file is empty. Choose one that holds your series.")
+            raise InputError("The folder is empty. Choose one that holds your series.")
         return paths
 
     def close(self) -> None:
@@ -70,7 +97,8 @@ class Uploads:
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(dir=self._root.name))
         if name not in self._paths:
-            path = self._folder / safe_name(name)
+            path = self._folder.joinpath(*map(safe_name, name.split("/")[-_DEEPEST:]))
+            path.parent.mkdir(parents=True, exist_ok=True)
             while path.exists():
                 path = path.with_name(f"_{path.name}")
             self._paths[name] = path

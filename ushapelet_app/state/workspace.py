@@ -1,31 +1,47 @@
 """Everything that one browser tab holds."""
 
 from collections.abc import Callable
+from functools import partial
 
 import param
 
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.search import Search
-from ushapelet_app.state.sources import Source
+from ushapelet_app.state.sources import Question, Request, Source, answer
 from ushapelet_app.state.uploads import Uploads
 
 
 class Workspace(param.Parameterized):
     source: param.Parameter[Source] = param.Parameter()
+    page = param.String("Search", doc="The name of the page on show")
 
     def __init__(self, source: Source) -> None:
         super().__init__(source=source)
         self.uploads = Uploads()
         self.loading = Job()
+        self.attempt: Request | None = None  # the files of the latest load, whatever came of it
+        self.question: Question | None = None
         self.search = Search(source.data)
         self.clusters = Clusters(source.data)
         self.analyses = [self.search, self.clusters]
         self.jobs = [self.loading, *(job for analysis in self.analyses for job in analysis.jobs)]
 
-    def load(self, read: Callable[[], Source]) -> None:
+    def load(self, read: Callable[[], Source | Question], attempt: Request | None = None) -> None:
         """Replace the data in the background. If `read` fails, data and results stay."""
-        self.loading.call(read, self._replace)
+        self.attempt, self.question = attempt, None
+        self.loading.call(read, self._receive)
+
+    def open(self, request: Request) -> None:
+        """Load files. Those that are loaded already keep the steps that were taken on them."""
+        same = self.source.request and self.source.request.paths == request.paths
+        self.load(partial(answer, request, self.source.data.recipe if same else ()), request)
+
+    def refuse(self, message: str) -> None:
+        """Report files that never arrived."""
+        self.attempt = self.question = None
+        self.loading.reset()
+        self.loading.param.update(status="failed", error=message)
 
     def poll(self) -> bool:
         """Take in what the jobs have to report, and say whether any is still running."""
@@ -39,7 +55,13 @@ class Workspace(param.Parameterized):
                 job.reset()
         self.uploads.close()
 
-    def _replace(self, source: Source) -> None:
+    def _receive(self, outcome: Source | Question) -> None:
+        if isinstance(outcome, Question):
+            self.question = outcome
+        else:
+            self.adopt(outcome)
+
+    def adopt(self, source: Source) -> None:
         for analysis in self.analyses:
             analysis.reset(source.data)
         self.source = source

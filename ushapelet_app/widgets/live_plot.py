@@ -36,7 +36,9 @@ class LivePlot:
         # and painted again whenever any text on the page changed.
         self._island = Pane(styles={"position": "absolute", "inset": "0"})
         holder = models.Column(children=[self._island], sizing_mode="stretch_both")
-        self.layout = pn.pane.Bokeh(holder, sizing_mode="stretch_both", margin=0, visible=False)
+        # A Bokeh pane that has been hidden and shown cannot be hidden again; a column can.
+        pane = pn.pane.Bokeh(holder, sizing_mode="stretch_both", margin=0)
+        self.layout = pn.Column(pane, sizing_mode="stretch_both", margin=0, visible=False)
 
     def draw(self, plot: hv.Overlay, subject: object = None) -> None:
         """Plots of one subject must have the same layers. A new subject starts afresh."""

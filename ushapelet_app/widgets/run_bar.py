@@ -10,7 +10,7 @@ from markupsafe import Markup
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.warmup import engine_ready
 from ushapelet_app.widgets.cards import row, stack
-from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
@@ -19,14 +19,6 @@ _COMPILING = (
     "Waiting for the search code to be made ready for this computer. "
     "That takes some seconds the first time, and a moment from then on."
 )
-# Material UI hides a placeholder behind the label until the field has the focus.
-_LABEL_ABOVE = {
-    "& label": {"transform": "translate(14px, -9px) scale(0.75)"},
-    "& legend": {"maxWidth": "100%"},
-    "& label[data-shrink=false] + .MuiInputBase-formControl input::placeholder": {
-        "opacity": "0.7 !important"
-    },
-}
 _STALE = Markup('<span class="tag warning">Out of date</span>')
 
 
@@ -35,7 +27,7 @@ def length_field(analysis: Analysis) -> pmui.TextInput:
         analysis.settings.param.length,
         placeholder="Automatic",
         width=120,
-        sx=_LABEL_ABOVE,
+        sx=LABEL_ABOVE,
         **COMPACT,
     )
 

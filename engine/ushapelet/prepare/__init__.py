@@ -3,7 +3,7 @@
 from ushapelet.prepare.around import CutAtAnnotations, CutAtPeaks
 from ushapelet.prepare.audio import Envelope, Mfcc
 from ushapelet.prepare.cleaning import ChooseChannels, Detrend, FillGaps, LeaveOut
-from ushapelet.prepare.clock import is_cut, timeline
+from ushapelet.prepare.clock import is_cut, is_dated, timeline
 from ushapelet.prepare.cuts import CutCalendar, CutWindows
 from ushapelet.prepare.proposal import Proposal, is_recording, propose
 from ushapelet.prepare.recipes import (
@@ -44,6 +44,7 @@ __all__ = [
     "describe",
     "from_json",
     "is_cut",
+    "is_dated",
     "is_recording",
     "load_recipe",
     "propose",

@@ -30,7 +30,7 @@ class SetTime(Step):
     needs_even_spacing = False
 
     spacing: Span | None = setting(
-        None, "spacing", "Time between samples", 'Such as "15 min", "1 month" or "360 Hz".'
+        None, "spacing", "Sample spacing", 'Such as "15 min", "1 month" or "360 Hz".'
     )
     start: str | None = setting(
         None, "text", "First sample at", 'Year first, such as "1997-01-01" or "2024-03-09 14:30".'

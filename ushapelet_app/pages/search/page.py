@@ -5,6 +5,7 @@ import panel_material_ui as pmui
 
 from ushapelet_app.pages.search.candidates import Candidates
 from ushapelet_app.pages.search.inspection import Inspection
+from ushapelet_app.pages.search.pointer import Pointer
 from ushapelet_app.pages.search.results import Results
 from ushapelet_app.pages.search.status import describe
 from ushapelet_app.state.workspace import Workspace
@@ -35,7 +36,8 @@ class SearchPage(pn.viewable.Viewer):
             sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
         )
         views = [lambda inner: Results(search, inner), lambda inner: Candidates(search, inner)]
-        self._layout = stack(bar, inspection, tabs, Switcher(tabs, views, painter))
+        pointer = Pointer(workspace)
+        self._layout = stack(bar, pointer, inspection, tabs, Switcher(tabs, views, painter))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -1,0 +1,77 @@
+"""The Data page's small parts."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE, SELECT
+
+SCROLLING = {"overflow": "auto", "scrollbar-width": "thin", "min-height": "0"}
+BUTTON = {"whiteSpace": "nowrap", "fontSize": 14, "minWidth": 0}
+_WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "styles": {"min-width": "0"}}
+
+
+def button(label: str, act: Callable[[], Any], variant: str = "text", **params: Any) -> pmui.Button:
+    look = {"color": "primary", "disable_elevation": True, "sx": BUTTON}
+    made = pmui.Button(label=label, variant=variant, **COMPACT | look | params)
+    made.on_click(lambda _: act())
+    return made
+
+
+def text_field(label: str, value: Any, placeholder: str) -> pmui.TextInput:
+    text = "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)
+    return pmui.TextInput(
+        label=label, value=text, placeholder=placeholder, sx=LABEL_ABOVE, **COMPACT | _WIDE
+    )
+
+
+def select_field(label: str, options: dict[str, Any], value: Any) -> pmui.Select:
+    return pmui.Select(label=label, options=options, value=value, **SELECT | _WIDE)
+
+
+def several_field(label: str, options: list[str], value: list[str]) -> pmui.MultiChoice:
+    return pmui.MultiChoice(
+        label=label,
+        options=options,
+        value=value,
+        margin=0,
+        sx={
+            "minHeight": 36,
+            "& .MuiSelect-select": {"py": "6px"},
+            "& .MuiChip-root": {"height": 24},
+        },
+        stylesheets=["label[data-shrink=false] { transform: translate(10px, 8px) }"],
+        **_WIDE,
+    )
+
+
+def pile(*parts: Any, gap: int = 10, **params: Any) -> pn.Column:
+    """A column as high as its parts."""
+    styles = {"gap": f"{gap}px", "flex": "none"} | params.pop("styles", {})
+    return stack(*parts, sizing_mode="stretch_width", styles=styles, **params)
+
+
+def grid(*parts: Any, least: int = 130, **params: Any) -> pn.Column:
+    """Fields side by side, as many as fit at `least` pixels each."""
+    columns = f"repeat(auto-fit, minmax({least}px, 1fr))"
+    return pile(*parts, styles={"display": "grid", "grid-template-columns": columns}, **params)
+
+
+def scroller(*parts: Any, **params: Any) -> pn.Column:
+    """Fills its place, and scrolls where its parts need more."""
+    inner = pile(
+        *parts,
+        styles=SCROLLING | {"position": "absolute", "inset": "0", "padding": "8px 6px 0 0"},
+        **params,
+    )
+    return stack(inner)
+
+
+def folded(fields: pn.Column) -> list[Any]:
+    """An "Advanced" button, and the fields that it shows and hides."""
+    fold = pile(fields, visible=False)  # a grid's own style would override its being hidden
+    more = button("Advanced", lambda: fold.param.update(visible=not fold.visible), align="start")
+    return [more, fold]

@@ -1,0 +1,42 @@
+"""The Data page's layout."""
+
+from functools import partial
+
+import panel as pn
+import panel_material_ui as pmui
+
+from ushapelet_app.pages.data.file import FileView
+from ushapelet_app.pages.data.listing import Listing
+from ushapelet_app.pages.data.opening import Opening
+from ushapelet_app.pages.data.steps import Steps
+from ushapelet_app.pages.data.viewer import SeriesViewer
+from ushapelet_app.state.browsing import Browsing
+from ushapelet_app.state.preparing import Preparing
+from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.switcher import Switcher
+
+
+class DataPage(pn.viewable.Viewer):
+    def __init__(self, workspace: Workspace, painter: Painter) -> None:
+        super().__init__()
+        preparing = Preparing(workspace)
+        browsing = Browsing(preparing)
+        painter.wake_on(*(job.param.status for job in (*preparing.jobs, *browsing.jobs)))
+        tabs = pmui.TabMenu(
+            items=["Series", "File and corrections"],
+            active=0,
+            color="primary",
+            margin=(-8, 0, -4, 0),
+            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
+        )
+        steps, viewer = Steps(preparing, painter), SeriesViewer(browsing, painter)
+        views = Switcher(tabs, [partial(Listing, browsing), partial(FileView, workspace)], painter)
+        self._layout = stack(
+            Opening(workspace, lambda: tabs.param.update(active=1)),
+            row(steps, stack(viewer, tabs, views), min_height=460),
+        )
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout

@@ -1,0 +1,37 @@
+"""The way to the Data page, for data that cannot be searched as it is."""
+
+import panel as pn
+import panel_material_ui as pmui
+
+from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.cards import row
+from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.text import Text, notice
+
+
+class Pointer(pn.viewable.Viewer):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._layout = row(sizing_mode="stretch_width", css_classes=["pointer"])
+        self._draw()
+        workspace.param.watch(self._draw, "source")
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+    def _draw(self, *_: object) -> None:
+        source, parts = self._workspace.source, []
+        if source.uncut:
+            count = len(source.data)
+            what = "is one recording" if count == 1 else f"holds {count:,} recordings"
+            message = (
+                f"{source.name} {what}. A search compares many series, such as days or "
+                "heartbeats, so cut it into series first."
+            )
+            go = pmui.Button(
+                label="Cut it on the Data page", color="primary", disable_elevation=True, **COMPACT
+            )
+            go.on_click(lambda _: setattr(self._workspace, "page", "Data"))
+            parts = [Text(notice(message, "warning")), go]
+        self._layout.param.update(objects=parts, visible=bool(parts))

@@ -6,12 +6,15 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
+from ushapelet.timebase import TimeBase
 
+TONES = (100, 500, 1000, 2000, 3000)
 BACKGROUND = "background"
 _SHAPES = np.array(["cylinder", "bell", "funnel"])
 _PATTERN_HARMONICS = 6
 _PATTERN_TRIES = 200
 _WALK_STEP = 0.5
+_TONE_ORDERS = ((0, 1, 2, 3, 4), (2, 4, 1, 0, 3), (1, 3, 0, 4, 2))
 
 
 def cylinder_bell_funnel(
@@ -88,6 +91,17 @@ def hidden_patterns(
     starts = np.full(n_series, None)
     starts[rows] = places
     return Dataset.from_series(values, labels=names[kinds], columns={"pattern start": starts})
+
+
+def pure_tones(seconds: float = 0.25, rate: float = 16_000) -> Dataset:
+    """One recording of five sine waves (`TONES`, in Hz), each for `seconds`, in three orders."""
+    if not (rate > 2 * max(TONES) and seconds * min(TONES) >= 1):
+        raise InputError("The tones need a rate above 6000 Hz and at least 0.01 seconds each.")
+    tones = np.sin(2 * np.pi * np.outer(TONES, np.arange(round(seconds * rate)) / rate))
+    recording = tones[np.ravel(_TONE_ORDERS)].ravel()
+    return Dataset.from_series(
+        [recording], ids=["tones"], channels=["sound"], time=TimeBase(1 / rate)
+    )
 
 
 def _unlike_patterns(count: int, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -10,10 +10,10 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
-from ushapelet.generators import cylinder_bell_funnel, hidden_patterns
+from ushapelet.generators import cylinder_bell_funnel, hidden_patterns, pure_tones
 from ushapelet.timebase import TimeBase
 
-__all__ = ["CATALOGUE", "Sample", "cylinder_bell_funnel", "hidden_patterns", "load"]
+__all__ = ["CATALOGUE", "Sample", "cylinder_bell_funnel", "hidden_patterns", "load", "pure_tones"]
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,13 @@ CATALOGUE: Mapping[str, Sample] = MappingProxyType(
             "none.",
             "Generated here",
             hidden_patterns,
+        ),
+        "pure_tones": Sample(
+            "Five pure tones",
+            "One generated sound of 100, 500, 1000, 2000 and 3000 Hz tones in turn, to learn "
+            "kernels from.",
+            "Generated here, after Heidari Kapourchali (2016)",
+            pure_tones,
         ),
     }
 )

@@ -1,0 +1,1 @@
+"""Shift-invariant feature learning: the waveforms that a signal is made of."""

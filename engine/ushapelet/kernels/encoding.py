@@ -1,0 +1,139 @@
+"""Data as events, and events as data again."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.checks import number_above, whole_number
+from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.errors import InputError
+from ushapelet.kernels import loops
+from ushapelet.kernels.loops import Codebook, Events
+from ushapelet.kernels.pursuit import RULES, Tally, codebook, encode_tape, framed
+from ushapelet.kernels.results import Dictionary
+from ushapelet.kernels.tape import Pieces, Reel, resting_levels
+from ushapelet.workers import Workers
+
+
+class _Coder(NamedTuple):
+    """`gains` turn the amplitude of an atom into that of its kernel."""
+
+    reel: Reel
+    book: Codebook
+    background: np.ndarray
+    gains: np.ndarray
+
+
+def require_channels(dictionary: Dictionary, data: Dataset) -> None:
+    if len(data.channels) != len(dictionary.scales):
+        raise InputError(
+            f"The kernels were learned on {len(dictionary.scales)} channel(s), and this data has "
+            f"{len(data.channels)}. Give data with the same channels."
+        )
+
+
+def _coder(dictionary: Dictionary, data: Dataset, sparsity: float = 1.0) -> _Coder:
+    require_channels(dictionary, data)
+    scales, lengths, method = dictionary.scales, dictionary.lengths, dictionary.method
+    shapes = [(k.reshape(len(k), -1) / (scales / scales.max())).T for k in dictionary.kernels]
+    gains = scales.max() / np.array([np.linalg.norm(shape) or 1 for shape in shapes])
+    frame = int(lengths.max())
+    levels = resting_levels(data, floor=method == "nmf" and not dictionary.split)
+    book = codebook(framed(shapes, frame), lengths, sparsity * dictionary.threshold, RULES[method])
+    reel = Reel(data, levels, scales, dictionary.split, frame)
+    return _Coder(reel, book, dictionary.background, gains)
+
+
+def _tally(coder: _Coder, pieces: Pieces) -> Tally:
+    coded = encode_tape((coder.book, coder.background), coder.reel.tape(pieces))
+    return Tally.of(coded, coder.book.atoms[: len(coder.gains)])
+
+
+def tallies(
+    dictionary: Dictionary, data: Dataset, workers: Workers
+) -> Iterator[tuple[float, Tally]]:
+    """The share of the data encoded, and the sums so far. No event is kept."""
+    coder = _coder(dictionary, data)
+    parts, total = coder.reel.everything(), None
+    stream = workers.stream(_tally, coder, parts) if parts[1:] else [_tally(coder, parts[0])]
+    for number, tally in enumerate(stream, 1):
+        total = tally if total is None else total.plus(tally)
+        yield number / len(parts), total
+
+
+def _events(coder: _Coder, pieces: Pieces) -> pd.DataFrame:
+    tape, events, _ = encode_tape((coder.book, coder.background), coder.reel.tape(pieces))
+    frame, place = coder.reel.frame, events.place % tape.half if tape.half else events.place
+    piece = np.searchsorted(tape.origins, place + frame // 2, side="right") - 1
+    start = place + (frame - coder.book.lengths[events.kernel]) // 2 - tape.origins[piece]
+    columns = {
+        "series": pieces.series[piece],
+        "kernel": events.kernel,
+        "time": pieces.first[piece] + start,
+        "amplitude": events.amplitude * coder.gains[events.kernel],
+    }
+    if tape.half:
+        columns["sign"] = np.where(events.place < tape.half, 1, -1)
+    return pd.DataFrame(columns)
+
+
+def encode(
+    dictionary: Dictionary, data: Any, *, sparsity: float = 1.0, n_jobs: int | None = None
+) -> pd.DataFrame:
+    """A row for each event, in order of time: `series`, `kernel`, `time` and `amplitude`.
+
+    `time` is the sample at which the kernel begins; up to half of it may hang over an end. Where
+    NMF has split the signal, `sign` is -1 for an event below the resting level. A `sparsity` below
+    1 lets weaker events in.
+    """
+    coder = _coder(dictionary, as_dataset(data), number_above("sparsity", sparsity, 0))
+    parts = Workers.create(n_jobs).stream(_events, coder, coder.reel.everything())
+    return pd.concat(parts).sort_values(["series", "time", "kernel"], ignore_index=True)
+
+
+def reconstruct(
+    dictionary: Dictionary,
+    data: Any,
+    events: pd.DataFrame | None = None,
+    kernels: Iterable[int] | None = None,
+) -> Dataset:
+    """The data as its resting levels plus its events; only those of `kernels`, if given.
+
+    What is missing in the data is missing in the reconstruction.
+    """
+    data = as_dataset(data)
+    events = encode(dictionary, data) if events is None else events
+    if kernels is not None:
+        chosen = [whole_number("kernel", k, 0, len(dictionary) - 1) for k in kernels]
+        events = events[events["kernel"].isin(chosen)]
+    reel, book, background, gains = _coder(dictionary, data)
+    series, kernel, time = (
+        events[name].to_numpy(np.int64) for name in ("series", "kernel", "time")
+    )
+    if not (
+        np.all((series >= 0) & (series < len(data)) & (kernel >= 0) & (kernel < len(dictionary)))
+        and np.all((time >= -book.lengths[kernel]) & (time < data.lengths[series]))
+    ):
+        raise InputError("The events do not belong to this data and these kernels. Encode it anew.")
+    # Series lie two frames apart on the canvas, so that no event reaches from one into the next.
+    frame, starts = reel.frame, np.cumsum(data.lengths) - data.lengths
+    origins = starts + 2 * frame * np.arange(1, len(data) + 1)
+    canvas = np.zeros((len(reel.scales), origins[-1] + data.lengths[-1] + frame), np.float32)
+    amplitude = (events["amplitude"] * events.get("sign", 1)).to_numpy() / gains[kernel]
+    place = origins[series] + time - (frame - book.lengths[kernel]) // 2
+    loops.scatter(canvas, book.atoms, Events(kernel.copy(), place, amplitude.astype(np.float32)))
+    levels = reel.levels + (0 if reel.split else background * reel.scales)
+    values = np.empty((data.lengths.sum(), len(reel.scales)))
+    for i, (origin, start, size) in enumerate(zip(origins, starts, data.lengths, strict=True)):
+        part = values[start : start + size]
+        part[:] = canvas[:, origin : origin + size].T * reel.scales + levels[i]
+        part[np.isnan(data.values[data.starts[i] : data.starts[i] + size])] = np.nan
+    stamps = data.stamps
+    if stamps is not None:
+        stamps = np.concatenate(
+            [stamps[a : a + n] for a, n in zip(data.starts, data.lengths, strict=True)]
+        )
+    return replace(data, values=values, starts=starts, stamps=stamps)

@@ -93,10 +93,14 @@ def _facts(data: "Dataset", result: "ClusterSnapshot", found: "Explanation") -> 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
     yield facts["note"]
     for cluster in facts["clusters"]:
-        yield "{name}, {size:,} series: {explanation} {faithfulness:.0%} faithful.".format(**cluster)
+        yield "{name}, {size:,} series: {explanation} {faithfulness:.0%} faithful.".format(
+            **cluster
+        )
     if "agreement" in facts:
         yield "Against the labels: Rand index {rand_index:.3f}, ARI {ari:.3f}.".format(
             **facts["agreement"]
         )
     for odd in facts.get("unusual", []):
-        yield 'Unusual: series "{id}", {length} samples from sample {start}: {reason}.'.format(**odd)
+        yield 'Unusual: series "{id}", {length} samples from sample {start}: {reason}.'.format(
+            **odd
+        )

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from ushapelet.clustering.assignment import UNMATCHED, Assigner, Assignment, assign_in_chunks
-from ushapelet.clustering.background.peeling import Peeler, without_liveliest
+from ushapelet.clustering.background.peeling import Peeler, may_be_background
 from ushapelet.clustering.background.structure import contrast
 from ushapelet.clustering.background.templates import Templates
+from ushapelet.clustering.consensus.classifier import too_few_differ
 from ushapelet.clustering.consensus.ensemble import Consensus, choose_count
 from ushapelet.clustering.consensus.rare import has_valley, rare_conditions, rare_groups
 from ushapelet.clustering.curves import Curves
@@ -25,12 +26,11 @@ from ushapelet.workers import Workers, follow, serially
 
 # Clusters are found among this many series; the model then assigns the rest.
 PANEL = 2000
-_PATTERN_PANEL_SAMPLES = 600_000
+_PATTERN_PANEL_SAMPLES = 400_000
 _FEWEST_FOR_PATTERNS = 12
 _LONGEST_PATTERN_SHARE = 0.4
-# Series that share this much outside their liveliest stretch are not patterns in noise.
-_NO_BACKGROUND = 1.12
 _WEAK_AGREEMENT = 0.5
+_NO_STRUCTURE = "No cluster structure found: the series differ no more than surrogate noise does."
 
 Steps = Generator[ClusterSnapshot, None, Any]
 
@@ -84,14 +84,14 @@ class AutoClustering:
         self._peeled = True
         if self._peeler is None:
             return None
-        patterns, labels = self._peeler.patterns, self._peeler.labels
-        rest = k == len(patterns) + 1 and (labels == UNMATCHED).any()
-        if k is not None and k > len(patterns) and not rest:
+        templates = Templates.of(self._peeler.patterns, self._peeler.labels)
+        rest = k == templates.classes + 1 and bool((self._peeler.labels == UNMATCHED).any())
+        if k is not None and k > templates.classes and not rest:
             return None
         note = "Each holds a pattern of its own; the rest of the data is like noise."
         if rest:
             note = "All but one hold a pattern of their own, and that one is like noise."
-        return _Finding("patterns", note, Templates.of(patterns, labels), rest=rest, most=k)
+        return _Finding("patterns", note, templates, rest=rest, most=k)
 
     def _peel(self) -> Steps:
         """A Peeler, if its patterns leave nothing but noise."""
@@ -103,8 +103,7 @@ class AutoClustering:
             return None
         lengths = [n for n in ladder(sizes) if n <= _LONGEST_PATTERN_SHARE * np.median(sizes)]
         channels = self._standardised(panel)
-        quiet = (contrast(without_liveliest(one), rng, quick=True) for one in channels)
-        if not lengths or any(found.sharing_ratio > _NO_BACKGROUND for found in quiet):
+        if not lengths or not all(may_be_background(one, rng) for one in channels):
             return None
         peeler = Peeler(
             channels, self._settings.lengths or lengths, self._settings.effort, rng, self._workers
@@ -115,7 +114,7 @@ class AutoClustering:
             return None
         self._show(panel, peeler.labels)
         yield from self._follow(peeler.run_round(), "Looking for rarer patterns.", 0.15, 0.25)
-        if peeler.patterns and all(contrast(one, rng).is_background for one in peeler.noise()):
+        if peeler.patterns and peeler.leaves_background():
             self._show(panel, peeler.labels)
             yield from self._follow(
                 peeler.drop_chance(), "Comparing with surrogate data.", 0.25, 0.35
@@ -130,6 +129,8 @@ class AutoClustering:
             measuring = consensus.measure(self._settings.lengths, self._matters)
             yield from self._follow(measuring, "Measuring u-shapelets in every series.", 0.15, 0.55)
             self._measured = True
+        if consensus.views and k and k > (distinct := self._count_distinct(k)):
+            raise InputError(too_few_differ(distinct, k))
         if not consensus.views and (k or 1) > 1:
             raise InputError(
                 f"The series do not differ in {' or '.join(self._matters)}, so they cannot form "
@@ -143,7 +144,7 @@ class AutoClustering:
             if "covariates" in self._matters:
                 rules = [Rule(0, *found) for found in rare_conditions(self._data)]
             if self._method == "auto" and not self._structured:
-                note = "No cluster structure found: the series differ no more than surrogate noise does."
+                note = _NO_STRUCTURE
                 return (
                     _Finding("consensus", "", rest=True, rules=tuple(rules))
                     if rules
@@ -172,9 +173,7 @@ class AutoClustering:
 
     @cached_property
     def _structured(self) -> bool:
-        if has_valley(
-            [v for v in self._consensus.views if v.plan.aspect in ("level", "covariates")]
-        ):
+        if has_valley(self._consensus.views):
             return True
         channels = self._standardised(self._panel)
         return any(not contrast(one, self._rng(2), keep_course=True).is_noise for one in channels)
@@ -184,7 +183,8 @@ class AutoClustering:
         if finding.classes and len(data) <= PANEL:
             classes = finding.classes
         elif finding.assigner:
-            parts, done = [], 0
+            parts: list[Assignment] = []
+            done = 0
             for part in assign_in_chunks(finding.assigner, data, self._workers):
                 parts, done = [*parts, part], done + len(part.labels)
                 share = self._fit_share + (0.9 - self._fit_share) * done / len(data)
@@ -220,6 +220,13 @@ class AutoClustering:
             regroup=self.run,
         )
 
+    def _count_distinct(self, enough: int) -> int:
+        seen: set[bytes] = set()
+        for series in self._data.take(self._panel).series:
+            if len(seen) < enough:
+                seen.add(series.tobytes())
+        return len(seen)
+
     def _standardised(self, series: np.ndarray) -> list[Curves]:
         part = self._data.take(series)
         return [Curves.of(part, channel).standardised() for channel in range(len(part.channels))]
@@ -253,4 +260,4 @@ def _numbered(data: Dataset, finding: _Finding, classes: Assignment) -> Model:
     kept = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)][: finding.most]
     targets[kept] = np.arange(len(kept))
     rules = [replace(rule, cluster=len(kept) + place) for place, rule in enumerate(finding.rules)]
-    return Model.of(data, rules, finding.assigner, targets)
+    return Model.of(data, rules, finding.assigner, targets.tolist())

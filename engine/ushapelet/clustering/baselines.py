@@ -44,7 +44,8 @@ def orderline_kmeans(
     """
     channels = [Signals.of(data, channel) for channel in range(len(data.channels))]
     lengths, left = choose_lengths(channels, settings.lengths), np.arange(len(data))
-    orderlines, labels = [], np.zeros(len(data), int)
+    orderlines: list[np.ndarray] = []
+    labels = np.zeros(len(data), int)
     while len(left) >= FEWEST_SERIES and len(orderlines) < _MOST_SHAPELETS:
         for found in run_search(channels, lengths, replace(settings, places=1), workers, left):
             yield 1 - 0.6 ** (len(orderlines) + found.progress)

@@ -24,8 +24,8 @@ _MOST_SAMPLES = 48
 _MOST_CONDITIONS = 3
 # A further condition must add this much faithfulness.
 _WORTHWHILE = 0.025
-# Between equally faithful conditions, the one with more room on both sides is better.
-_ROOM_CREDIT = 0.02
+# Between equally faithful conditions, the one whose values differ more inside and out is better.
+_ROOM_CREDIT = 0.01
 _LEVEL_SPANS = (2, 4, 6, 12, 24)
 
 
@@ -42,9 +42,7 @@ def scored(explanation: Explanation, labels: np.ndarray) -> Explanation:
     """With its precision and recall for these labels."""
     members = labels == explanation.cluster
     hits = np.count_nonzero(members & explanation.selected)
-    precision, recall = (
-        hits / max(1, np.count_nonzero(m)) for m in (explanation.selected, members)
-    )
+    precision, recall = (hits / max(1, int(m.sum())) for m in (explanation.selected, members))
     return replace(explanation, precision=float(precision), recall=float(recall))
 
 
@@ -84,7 +82,9 @@ class Explainer:
             or bank_lengths(sample.lengths)
         )
         blocks = [
-            (curves[c], c, n, self._rng.integers(2**31)) for c in range(len(curves)) for n in sizes
+            (curves[c], c, n, int(self._rng.integers(2**31)))
+            for c in range(len(curves))
+            for n in sizes
         ]
         shapes = [
             o for found in self._workers.stream(_shape_options, labels, blocks) for o in found
@@ -143,6 +143,7 @@ class Explainer:
         conditions, shapelets, selected = [], [], None
         for option in chosen:
             shapelet = self._shapelet(option)
+            measure: Measure
             if shapelet:
                 measure, values = Shape.of(shapelet, self._data), shapelet.orderline
             elif isinstance(option.what, Candidate):
@@ -187,7 +188,7 @@ def best_thresholds(
     either: bool = False,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each row: the best F-measure of `value <= threshold` joined to `so_far`, that
-    threshold, and the room around it in standard deviations."""
+    threshold, and how far the others' mean is above the members', in standard deviations."""
     decided = np.zeros(len(members), bool) if so_far is None else so_far == either
     order = np.argsort(values, axis=1)
     ordered = np.take_along_axis(values, order, axis=1)
@@ -199,8 +200,9 @@ def best_thresholds(
     scores = np.where(following > ordered, 2 * hits / (selected + weights @ members + 1e-12), 0)
     rows, best = np.arange(len(values)), scores.argmax(axis=1)
     low, high = np.nan_to_num(ordered[rows, best]), np.nan_to_num(following[rows, best])
-    spread = np.ma.filled(np.ma.masked_invalid(values).std(axis=1), 0)
-    return scores[rows, best], (low + high) / 2, (high - low) / (spread + 1e-300)
+    filled = np.where(np.isnan(values), high[:, np.newaxis], values)
+    sides = np.where(members, -1 / max(1, members.sum()), 1 / max(1, (~members).sum()))
+    return scores[rows, best], (low + high) / 2, filled @ sides / (filled.std(axis=1) + 1e-300)
 
 
 def _joined(so_far: np.ndarray | None, holds: np.ndarray, either: bool) -> np.ndarray:

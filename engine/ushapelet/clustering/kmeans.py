@@ -1,4 +1,4 @@
-"""k-means for the thousands of small problems of a consensus, where a library's set-up dominates."""
+"""k-means for a consensus's thousands of small problems, where a library's set-up dominates."""
 
 import numpy as np
 

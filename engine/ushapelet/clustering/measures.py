@@ -73,7 +73,8 @@ class Level:
         else:
             span = describe_span(data, self.begin * size // PARTS, self.end * size // PARTS)
         bound = _bound(above, threshold, data.units[self.channel])
-        return f"is {'high' if above else 'low'}{_in_channel(data, self.channel)} {span} (mean {bound})"
+        height = "high" if above else "low"
+        return f"is {height}{_in_channel(data, self.channel)} {span} (mean {bound})"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from ushapelet.workers import Workers
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A series that meets `condition` belongs to `cluster`; surely, once `doubt` past the threshold."""
+    """A series that meets `condition` is in `cluster`; surely so, `doubt` past its threshold."""
 
     cluster: int
     condition: Condition

@@ -51,7 +51,7 @@ class Comparison:
 
 
 def silhouette(result: ClusterSnapshot) -> float:
-    """Of the clustered series, by their distances to the clusters' u-shapelets; NaN if undefined."""
+    """Of the clustered series, by their distances to the u-shapelets; NaN if undefined."""
     from sklearn.metrics import silhouette_score
 
     orderlines = [

@@ -55,7 +55,7 @@ class ClusterSnapshot:
     labels        0..k-1 for each series, and UNMATCHED for one that is in no cluster (yet)
     note          what is going on or, at the end, what was found and how, as a sentence or two
     progress      an estimate of the share of the work that is done; it never falls
-    approach      "patterns", "consensus" or "split"; "" while undecided, or if there is no structure
+    approach      "patterns", "consensus" or "split"; "" while undecided, or with no structure
     agreement     for each number of clusters tried, how well the views agree (0 to 1)
     aspects       the share that shape, level, timing and covariates had in the result
     splits        for "split": each split's own u-shapelet and threshold, in order

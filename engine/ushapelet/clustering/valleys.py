@@ -23,7 +23,7 @@ class Valley(NamedTuple):
 
 
 def find_valleys(rows: np.ndarray, resolution: float) -> list[Valley]:
-    """The clearest valley in each row. Differences under `resolution` mean nothing; NaN is left out."""
+    """The clearest valley in each row, ignoring NaN and differences under `resolution`."""
     found = np.zeros((len(rows), 3))
     ordered = np.sort(np.array(rows, float, order="C"), axis=1)
     _find(ordered, (~np.isnan(rows)).sum(axis=1), float(resolution), found)

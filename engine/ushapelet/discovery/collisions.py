@@ -87,7 +87,7 @@ def _slot(table: np.ndarray, key: int) -> int:
     slot = (np.int64(key) * 0x1E3779B97F4A7C15 >> 32) & (len(table) - 1)
     while table[slot, _COUNT] and table[slot, _KEY] != key:
         slot = (slot + 1) & (len(table) - 1)
-    return slot
+    return int(slot)
 
 
 @loop

@@ -6,8 +6,8 @@ import numpy as np
 
 from ushapelet.compiling import inner_loop, loop
 from ushapelet.discovery.results import Cut
-from ushapelet.distance.matching import SAME_DISTANCE
 from ushapelet.distance import vectors as v
+from ushapelet.distance.matching import SAME_DISTANCE
 from ushapelet.distance.vectors import LANES, SORT_HEIGHT, SORT_LANES, aligned
 
 SMALLEST_SIDE = 2

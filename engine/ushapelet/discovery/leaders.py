@@ -61,7 +61,7 @@ class Leaders:
         if self.shapelets:  # an exact copy in an earlier series has the same gap, and wins the tie
             best = self.shapelets[0]
             first = np.argmax(best.orderline <= SAME_DISTANCE)
-            self._challenge(first, best.positions[first])
+            self._challenge(int(first), best.positions[first])
 
     def update_runners_up(self) -> None:
         if not self.shapelets:

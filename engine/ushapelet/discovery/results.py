@@ -6,8 +6,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ushapelet.distance.windows import z_normalise
-
 Stage = Literal["preparing", "sush", "racing", "exact", "done"]
 Kind = Literal["good", "stop-word", "outlier"]
 
@@ -59,6 +57,8 @@ class Shapelet:
     @cached_property
     def shape(self) -> np.ndarray:
         """`values` with mean 0 and standard deviation 1."""
+        from ushapelet.distance.windows import z_normalise  # here, as it brings in numba
+
         return z_normalise(self.values)
 
     @property

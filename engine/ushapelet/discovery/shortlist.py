@@ -14,7 +14,7 @@ class Shortlist:
 
     def __init__(self, length: int) -> None:
         self._stretch = max(1, length // 2)
-        self._peaks = Scored(*np.zeros((2, _SLOTS), np.int64), np.zeros(_SLOTS, np.float32))
+        self._peaks = Scored(*(np.zeros(_SLOTS, kind) for kind in (np.int64, np.int64, np.float32)))
         self.top = Scored.join([])
 
     def add(self, scored: Scored) -> None:

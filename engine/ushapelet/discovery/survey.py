@@ -100,7 +100,7 @@ def _draw(
         words = sax_words(windows.pack(shard))
         lots = np.where(words.start == wanted[words.series], -1, rng.random(len(words.word)))
         lots[(words.series == shapelet.series) & (words.start == shapelet.start)] = -2
-        kept = np.argpartition(lots, min(_DRAWN, len(lots)) - 1)[:_DRAWN] if len(lots) else []
+        kept = np.argpartition(lots, _DRAWN)[:_DRAWN] if len(lots) > _DRAWN else slice(None)
         parts.append([column[kept] for column in (lots, *words)])
     lots, *columns = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(lots, kind="stable")[:_DRAWN]

@@ -18,15 +18,17 @@ SAME_DISTANCE = 1e-9
 _SCREEN_MARGIN = 2e-4
 
 
-def match(windows: Windows, query: np.ndarray, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
+def match(
+    windows: Windows, query: np.ndarray, workers: Workers | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The orderline of a query (definition 3) and the start of each closest window.
 
     Both have an entry for every series of the data: NaN and -1 for those not in `windows`.
     """
     distances, positions = np.full(len(windows.signals), np.nan), np.full(len(windows.signals), -1)
     shared = (windows, unit_queries(query))
-    if len(windows.shards) == 1:  # quicker than the hand-over to a thread
-        parts = [_match_shard(shared, 0)]
+    if workers is None or len(windows.shards) == 1:  # one shard is not worth the hand-over
+        parts = [_match_shard(shared, shard) for shard in windows.shards]
     else:
         parts = list(workers.stream(_match_shard, shared, windows.shards))
     for series, distance, position in parts:

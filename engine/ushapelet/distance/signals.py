@@ -49,7 +49,7 @@ class Signals:
         buffers = (flat, np.empty(0)) if single else (np.empty(0, "f4"), np.asarray(flat, float))
         for buffer in buffers:
             buffer.flags.writeable = False
-        samples = Samples(*buffers, values.shape[1], int(channel))
+        samples = Samples(buffers[0], buffers[1], values.shape[1], int(channel))
         starts, lengths = np.array(starts, np.int64), np.array(lengths, np.int64)
         unbroken, steps = np.empty_like(lengths), np.zeros((len(starts), _STEPS_SAMPLED))
         _scan(samples, starts, lengths, unbroken, steps)

@@ -14,13 +14,15 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, codegen, types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-_FEATURES = numba.config.CPU_FEATURES
+# An instruction is called without its first argument, which a type checker cannot follow.
+intrinsic: Callable[..., Any] = numba.extending.intrinsic
+
+_FEATURES = getattr(numba.config, "CPU_FEATURES", None)
 if _FEATURES is None:
     _FEATURES = codegen.get_host_cpu_features()
-WIDE_REGISTERS = "+avx512f" in _FEATURES
-LANES = 16 if WIDE_REGISTERS else 8
+LANES = 16 if "+avx512f" in _FEATURES else 8
 SORT_LANES = 32
 
 _FLOAT = ir.FloatType()

@@ -126,6 +126,7 @@ class CutAtPeaks(_CutAround):
         hidden = missing_between(searched, rows - np.nan_to_num(since).astype(np.int64), rows)
         since[hidden > since / 10] = np.nan
         marks = pd.DataFrame({"series": series, "sample": samples, "interval": since})
+        marks["relative interval"] = _against_neighbours(marks)
         extent = max(peaks.extent for peaks in found if len(peaks.positions))
         sharp = any(peaks.sharp for peaks in found)
         shares = (_SHARE_BEFORE, _SHARE_AFTER) if sharp else (0.5, 0.5)
@@ -196,9 +197,16 @@ class CutAtAnnotations(_CutAround):
         marks = marks[marks["label"].isin(wanted.union(usual))]
         marks = marks.sort_values(["series", "sample"], kind="stable")
         marks["interval"] = intervals(marks["series"].to_numpy(), marks["sample"].to_numpy())
+        marks["relative interval"] = _against_neighbours(marks)
         shares = (_SHARE_BEFORE, _SHARE_AFTER) if marks_beats(data) else (0, 1)
         chosen = marks[marks["label"].isin(wanted)]
         return self._around(data, chosen, _usual_interval(data, marks), shares)
+
+
+def _against_neighbours(marks: pd.DataFrame) -> pd.Series:
+    """Each interval over the median of the nine around it: a premature beat, at any heart rate."""
+    nearby = marks.groupby("series")["interval"].rolling(9, center=True, min_periods=1).median()
+    return marks["interval"] / nearby.droplevel(0).replace(0, np.nan)
 
 
 def _usual_interval(data: Dataset, marks: pd.DataFrame) -> float:

@@ -12,6 +12,7 @@ from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.screening import Scored, groups_of, sweep_work
 from ushapelet.discovery.shortlist import Shortlist
+from ushapelet.distance.matching import match
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe_matches
 from ushapelet.distance.sweep import sweep_all
@@ -67,7 +68,7 @@ class Template:
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
-    """A template, and each real series' distance, standing and match (NaN, 0 and -1 if none)."""
+    """A template, and each real series' distance, standing and match (NaN and 0 if it has none)."""
 
     template: Template
     orderline: np.ndarray
@@ -80,7 +81,7 @@ class Pattern:
 
     @property
     def core(self) -> np.ndarray:
-        """The series that match nearly as well as the best few: not those with a similar pattern."""
+        """The series that match nearly as well as the best few, unlike a similar pattern's."""
         best_few = np.sort(self.standing)[-SMALLEST_GROUP]
         return self.standing > max(CHANCE_LIMIT, 0.7 * best_few)
 
@@ -92,7 +93,7 @@ def _closeness(correlations: np.ndarray) -> np.ndarray:
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
     """The Jaccard index of two masks."""
-    return np.count_nonzero(first & second) / max(1, np.count_nonzero(first | second))
+    return int((first & second).sum()) / max(1, int((first | second).sum()))
 
 
 def different(patterns: Iterable[Pattern]) -> Iterator[Pattern]:
@@ -154,9 +155,12 @@ def _seeds(
 def _excess(shared: tuple[Windows, int], group: Pack) -> Scored:
     targets, real = shared
     swept = sweep_all(targets, group)
-    closeness = _closeness(swept.with_others())
-    mean, spread = closeness[real:].mean(axis=0), closeness[real:].std(axis=0) + _LEAST_SPREAD
-    excess = np.maximum(closeness[:real] - (mean + _SEED_LIMIT * spread), 0).sum(axis=0) / spread
+    correlations = swept.with_others()
+    chance = _closeness(correlations[real:])
+    spread = chance.std(axis=0) + _LEAST_SPREAD
+    limit = np.tanh(chance.mean(axis=0) + _SEED_LIMIT * spread)
+    beyond = np.maximum(correlations[:real] - limit, 0).sum(axis=0)
+    excess = beyond / (spread * (1 - limit**2) + _LEAST_SPREAD / 10)
     return Scored(swept.series, swept.starts, excess)
 
 
@@ -167,20 +171,28 @@ def _averaged(
     matches = windows.signals.cut(series.ravel(), starts.ravel(), windows.length)
     matches = unit_queries(matches).reshape(*series.shape, -1)
     sums = matches.sum(axis=1)
-    found = probe_matches(windows, sums)
-    orderlines = np.full((len(sums), len(windows.signals)), np.nan)
-    positions = np.full(orderlines.shape, -1)
-    orderlines[:, windows.series] = found.distance.T
-    positions[:, windows.series] = found.position.T * pooling
+    orderlines, positions = _orderlines(windows, sums)
+    positions *= pooling
     # A series is close to a mean that it is part of, so it is judged against the others' mean.
     apart = np.linalg.norm(unit_queries(sums[:, np.newaxis] - matches) - matches, axis=2)
     np.put_along_axis(orderlines, series, apart, axis=1)
-    chance = _closeness(1 - found.distance[windows.series >= real] ** 2 / 2)
+    chance = _closeness(1 - orderlines[:, windows.series[windows.series >= real]].T ** 2 / 2)
     for k in range(len(sums) if len(chance) > 1 else 0):
         spread = float(chance[:, k].std()) + _LEAST_SPREAD
         template = Template(scale, sums[k], float(chance[:, k].mean()), spread)
         orderline = orderlines[k, :real]
         yield Pattern(template, orderline, template.standing(orderline), positions[k, :real])
+
+
+def _orderlines(windows: Windows, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if len(queries) == 1:  # a probe costs as much for one query as for a batch
+        distances, places = match(windows, queries[0])
+        return distances[np.newaxis], places[np.newaxis]
+    found = probe_matches(windows, queries)
+    orderlines = np.full((len(queries), len(windows.signals)), np.nan)
+    positions = np.zeros(orderlines.shape, int)
+    orderlines[:, windows.series], positions[:, windows.series] = found.distance.T, found.position.T
+    return orderlines, positions
 
 
 def refine(
@@ -193,15 +205,20 @@ def refine(
     series = np.flatnonzero(members)[:_MOST_ALIGNED]
     if len(series) < SMALLEST_GROUP:
         return None
-    shift, length = _extent(curves, series, pattern.positions[series], scale.length)
-    starts = pattern.positions[series] + shift
-    fits = (starts >= 0) & (starts + length <= curves.lengths[series])
-    windows, series, starts = curves.windows(length), series[fits], starts[fits]
-    whole = ~np.isnan(windows.signals.cut(series, starts, length)).any(axis=1)
-    if whole.sum() < SMALLEST_GROUP:
-        return None
-    places = series[whole][np.newaxis], starts[whole][np.newaxis]
-    return next(_averaged(windows, field.real, scale._replace(length=length), *places, 1), None)
+    found: list[Pattern] = []
+    for shift, length in {
+        _extent(curves, series, pattern.positions[series], scale.length),
+        (0, scale.length),
+    }:
+        starts = pattern.positions[series] + shift
+        fits = (starts >= 0) & (starts + length <= curves.lengths[series])
+        windows, rows, starts = curves.windows(length), series[fits], starts[fits]
+        whole = ~np.isnan(windows.signals.cut(rows, starts, length)).any(axis=1)
+        if whole.sum() >= SMALLEST_GROUP:
+            places = rows[whole][np.newaxis], starts[whole][np.newaxis]
+            found += _averaged(windows, field.real, scale._replace(length=length), *places, 1)
+    # Quiet flanks help to tell a simple pattern from a part of another, so the cut may be undone.
+    return max(found, key=lambda one: one.standing[series].sum(), default=None)
 
 
 def halves(

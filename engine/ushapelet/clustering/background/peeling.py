@@ -16,6 +16,7 @@ from ushapelet.clustering.background.patterns import (
     refine,
     sketch_patterns,
 )
+from ushapelet.clustering.background.structure import contrast
 from ushapelet.clustering.background.surrogates import surrogate
 from ushapelet.clustering.curves import Curves
 from ushapelet.clustering.valleys import SMALLEST_GROUP
@@ -31,9 +32,16 @@ _SLIGHT_ADVANTAGE = 1.1
 _STEADY = 2.2
 _LIVELY_SHARE = 0.25
 _LEAST_GAIN = 12
+_MOST_DOUBTFUL = 0.1
 
 
-def without_liveliest(curves: Curves) -> Curves:
+def may_be_background(standard: Curves, rng: np.random.Generator) -> bool:
+    """A quick test: outside their liveliest stretch, are the series at all like one noise?"""
+    found = contrast(_without_liveliest(standard), rng, quick=True)
+    return found.sharing_ratio < 1.1 and found.variety_ratio < 2.2
+
+
+def _without_liveliest(curves: Curves) -> Curves:
     """Each series less the quarter that varies most: a first guess at the noise around patterns."""
     length = max(1, int(_LIVELY_SHARE * np.median(curves.lengths)))
     spread = Curves(curves.running_moments(length)[1], curves.lengths).padded()
@@ -67,6 +75,21 @@ class Peeler:
     def promising(self) -> bool:
         return any(pattern.gains.sum() > _LEAST_GAIN for pattern in self.patterns)
 
+    def leaves_background(self) -> bool:
+        """Whether the patterns explain the data: all else is noise, and no class hides in it."""
+        unmatched = np.flatnonzero(self.labels == UNMATCHED)
+        standing = np.max([pattern.standing for pattern in self.patterns], axis=0)
+        # Where most series match, those that fall just short may be the same thing, stretched.
+        doubtful = (
+            np.count_nonzero(abs(standing - CHANCE_LIMIT) < 1) / (standing > CHANCE_LIMIT).sum()
+        )
+        if len(unmatched) < self._count / 3 and doubtful > _MOST_DOUBTFUL:
+            return False
+        rests = self.noise()
+        if len(unmatched) >= 2 * SMALLEST_GROUP:
+            rests += [channel.take(unmatched) for channel in self._channels]
+        return all(contrast(rest, self._rng).is_background for rest in rests)
+
     def noise(self) -> list[Curves]:
         """The channels with every match of the patterns taken out."""
         channels, labels = list(self._channels), self.labels
@@ -79,7 +102,7 @@ class Peeler:
         """Yields the share of the round that is done."""
         noise, among = self.noise(), np.flatnonzero(self.labels == UNMATCHED)
         if not self.patterns:
-            noise = list(map(without_liveliest, noise))
+            noise = list(map(_without_liveliest, noise))
         fields = self._fields(self._channels, noise)
         kept = self._compete(fields, self.patterns)
         if kept:  # series that are explained poorly may hold a pattern that is only similar

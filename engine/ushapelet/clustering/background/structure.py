@@ -16,6 +16,7 @@ _QUERIES = 32
 _MOST_SAMPLES = 32
 _SURROGATE_SETS = 4
 _RESAMPLES = 60
+_LONGEST_SHARE = 0.4
 
 
 class Contrast(NamedTuple):
@@ -24,7 +25,7 @@ class Contrast(NamedTuple):
     sharing  how much closer real series come to each other's u-shapelets
     variety  how much more real series differ in the u-shapelets that they hold
 
-    Each score is the highest of many, so noise itself reaches 3 or 4.
+    Each score is among the highest of many, so noise itself reaches 3 or 4.
     """
 
     sharing: float
@@ -57,7 +58,10 @@ def contrast(
     draws = np.zeros((len(origins), len(together.lengths)))
     np.put_along_axis(draws, np.arange(count) + count * origins, 1, axis=1)
     sharing, variety = [], []
-    for length, differenced in product(bank_lengths(together.lengths), (False, True)):
+    # Longer windows are all alike in wandering series, and their statistics too unsteady to test.
+    lengths = bank_lengths(together.lengths)
+    lengths = [n for n in lengths if n <= max(lengths[0], _LONGEST_SHARE * together.lengths.mean())]
+    for length, differenced in product(lengths, (False, True)):
         pooling = pooling_for(length, _MOST_SAMPLES)
         planes = _measures(
             together.prepared(pooling, differenced), max(3, length // pooling), count, rng
@@ -84,9 +88,13 @@ def _measures(curves: Curves, length: int, count: int, rng: np.random.Generator)
 
 
 def _standing(statistics: list[np.ndarray]) -> tuple[float, float]:
-    """The highest standard score of a real value (the first) among the rest, and the top ratio."""
+    """The standard score of a real value (the first) among the rest, and its ratio to them.
+
+    Each is the mean of the top three.
+    """
     if not statistics:
         return 0.0, 1.0
     real, made = np.array(statistics)[:, 0], np.array(statistics)[:, 1:]
     excess = real - made.mean(axis=1)
-    return float((excess / (made.std(axis=1) + 1e-3)).max()), float(np.exp(excess.max()))
+    score, logarithm = np.sort([excess / (made.std(axis=1) + 1e-3), excess])[:, -3:].mean(axis=1)
+    return float(score), float(np.exp(logarithm))

@@ -32,7 +32,7 @@ def surrogate(
     matrix -= course
 
     size = np.median(curves.lengths)
-    lags = int(np.clip(size // 10, 1, _MOST_LAGS))
+    lags = int(np.clip(size // 5, 1, _MOST_LAGS))
     coefficients, residuals = _autoregression(matrix, lags, rng)
     denominator = np.concatenate([[1], -coefficients])
     if denominator.sum() < _UNIT_ROOT / size * _step_gain(denominator) and lags < size:

@@ -9,18 +9,22 @@ from ushapelet.clustering.assignment import UNMATCHED, Assignment
 from ushapelet.clustering.background.patterns import CHANCE_LIMIT, Pattern, Template
 from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset
-from ushapelet.distance.probe import probe_distances
+from ushapelet.distance.matching import match
+
+_AS_WELL = 0.7
 
 
 @dataclass(frozen=True, eq=False)
 class Templates:
-    """A series goes to the template under which it stands highest, among those whose limit it passes.
+    """A series goes to the template under which it stands highest, if past its limit.
 
-    `axes` turn standings into a place on the map.
+    `kinds` gives each template's class: a few series may need a variant, such as one that fits
+    where the pattern lies at their very end. `axes` turn standings into a place on the map.
     """
 
     templates: tuple[Template, ...]
     limits: np.ndarray
+    kinds: np.ndarray
     axes: np.ndarray
 
     @classmethod
@@ -28,13 +32,14 @@ class Templates:
         # A clear pattern can afford a limit well above chance, which keeps the background out.
         typical = [np.median(p.standing[labels == index]) for index, p in enumerate(patterns)]
         limits = np.maximum(CHANCE_LIMIT, 0.45 * np.array(typical))
-        angles = 2 * np.pi * np.arange(len(patterns)) / max(len(patterns), 3)
+        kinds = _kinds(patterns, labels)
+        angles = 2 * np.pi * kinds / max(kinds.max() + 1, 3)
         axes = np.stack([np.cos(angles), np.sin(angles)], axis=1)
-        return cls(tuple(pattern.template for pattern in patterns), limits, axes)
+        return cls(tuple(pattern.template for pattern in patterns), limits, kinds, axes)
 
     @property
     def classes(self) -> int:
-        return len(self.templates)
+        return int(self.kinds.max()) + 1
 
     def assign(self, data: Dataset) -> Assignment:
         channels = {t.scale.channel for t in self.templates}
@@ -43,14 +48,32 @@ class Templates:
         for index, template in enumerate(self.templates):
             channel, length, differenced = template.scale
             windows = curves[channel].prepared(1, differenced).windows(length)
-            (distances,) = probe_distances(windows, template.values[np.newaxis])
-            standing[windows.series, index] = template.standing(distances)
+            standing[:, index] = template.standing(match(windows, template.values)[0])
         passed = np.where(standing > self.limits, standing, 0)
-        labels = np.where(passed.any(axis=1), passed.argmax(axis=1), UNMATCHED)
-        rival = np.sort(np.pad(passed, ((0, 0), (1, 0))), axis=1)[:, -2]
-        lead = passed.max(axis=1) - np.maximum(rival, self.limits[labels])
+        best = passed.argmax(axis=1)
+        labels = np.where(passed.any(axis=1), self.kinds[best], UNMATCHED)
+        rival = np.where(self.kinds == labels[:, np.newaxis], 0, passed).max(axis=1)
+        lead = passed.max(axis=1) - np.maximum(rival, self.limits[best])
         margin = np.where(labels == UNMATCHED, (self.limits - standing).min(axis=1), lead)
         places = standing @ self.axes
-        if len(self.templates) == 1:
+        if self.classes == 1:
             places[:, 1] = np.nan_to_num(Curves.of(data, channel).spreads())
         return Assignment(labels, expit(2 * margin), places)
+
+
+def _kinds(patterns: list[Pattern], labels: np.ndarray) -> np.ndarray:
+    """A pattern is a variant of a commoner one whose series match it as well as its own do.
+
+    Unless it is far rarer, that must hold both ways: one pattern may be part of another.
+    """
+    groups = [labels == index for index in range(len(patterns))]
+    sizes, kinds = np.sum(groups, axis=1), np.arange(len(patterns))
+    typical = np.array([[np.median(p.standing[group]) for group in groups] for p in patterns])
+    as_well = typical > _AS_WELL * typical.diagonal()[:, np.newaxis]
+    order = np.argsort(-sizes, kind="stable")
+    for place, index in enumerate(order):
+        for other in order[:place]:
+            if as_well[index, other] and (as_well[other, index] or sizes[other] > 2 * sizes[index]):
+                kinds[index] = kinds[other]
+                break
+    return np.unique(kinds, return_inverse=True)[1]

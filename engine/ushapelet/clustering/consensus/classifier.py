@@ -99,10 +99,7 @@ class Ridge:
         while labels.max() + 1 < k:
             remoteness = ((self._inputs - _centres(self._inputs, labels)[labels]) ** 2).sum(axis=1)
             if remoteness.max() < 1e-6:
-                raise InputError(
-                    f"Only {labels.max() + 1} of the series differ from each other, so they cannot "
-                    f"form {k} clusters. Ask for fewer."
-                )
+                raise InputError(too_few_differ(labels.max() + 1, k))
             apart = ((self._inputs - self._inputs[remoteness.argmax()]) ** 2).sum(axis=1)
             labels = np.where(apart < 1e-7, labels.max() + 1, labels)
         return labels
@@ -130,6 +127,13 @@ class Ridge:
         used = {key: scalings[key] for key in weights}
         classifier = Classifier(bank, used, weights, _centres(outputs[:, 2:], labels))
         return classifier, classifier.decide(outputs)
+
+
+def too_few_differ(distinct: int, k: int) -> str:
+    return (
+        f"Only {distinct} of the series differ from each other, so they cannot form {k} clusters. "
+        "Ask for fewer."
+    )
 
 
 def _indicators(labels: np.ndarray) -> np.ndarray:

@@ -102,8 +102,10 @@ def choose_count(tallies: dict[int, Tally]) -> int:
     leak, next_leak = with_next([one.leak for one in tallies.values()])
     # Views agree on few clusters more easily, so a finer grouping gets some credit.
     scores = (1.5 * agreement - 0.5 * next_agreement) * np.log(counts) ** 0.25
-    best = counts[np.argmax(scores + 0.25 * (next_leak - leak))]
-    return int(counts[leak < _SEALED].max(initial=best))
+    best = int(np.argmax(scores + 0.25 * (next_leak - leak)))
+    if best and agreement[best - 1] >= agreement[best] and leak[best] > 2 * leak[best - 1]:
+        best -= 1  # the last cluster added is only one cut in two
+    return int(counts[leak < _SEALED].max(initial=counts[best]))
 
 
 def _extract_chunk(shared: tuple[Bank, Dataset], positions: np.ndarray) -> Features:

@@ -114,7 +114,7 @@ def extract(bank: Bank, data: Dataset) -> Features:
 
 def has_values(features: Features) -> np.ndarray:
     means = [block[:, 0] for key, block in features.items() if key.measure == "moments"]
-    return ~np.isnan(means).all(axis=0)
+    return np.asarray(~np.isnan(means).all(axis=0))
 
 
 def _blocks(bank: Bank, data: Dataset) -> Iterator[tuple[Key, np.ndarray]]:
@@ -138,7 +138,7 @@ def _blocks(bank: Bank, data: Dataset) -> Iterator[tuple[Key, np.ndarray]]:
 def covariate(data: Dataset, name: str) -> np.ndarray:
     if name not in data.covariates:
         raise InputError(
-            f'The model uses "{name}", which these series lack. Prepare them as the first ones were.'
+            f'The model uses "{name}", which these series lack. Prepare them like the first.'
         )
     values = data.table[name].to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)

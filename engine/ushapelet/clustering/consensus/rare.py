@@ -30,7 +30,17 @@ def _valleys(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Valley]]:
 
 
 def has_valley(views: Sequence[View]) -> bool:
-    return any(True for view in views for _ in _valleys(view.components.T[:3]))
+    """In a level or a covariate, which surrogates keep and so cannot test.
+
+    A covariate's rare groups are left to `rare_conditions`.
+    """
+    least = {"level": 0.0, "covariates": RARE_SHARE}
+    return any(
+        least[view.plan.aspect] < np.mean(row <= valley.threshold) < 1 - least[view.plan.aspect]
+        for view in views
+        if view.plan.aspect in least
+        for row, valley in _valleys(view.components.T[:3])
+    )
 
 
 def rare_groups(views: Sequence[View], labels: np.ndarray) -> list[np.ndarray]:

@@ -1,4 +1,4 @@
-"""Each view proposes groupings, weighted by how cleanly they divide it; the consensus joins them."""
+"""Each view proposes groupings, weighted by how cleanly they divide it, and a tally joins them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

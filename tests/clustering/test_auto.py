@@ -1,0 +1,197 @@
+import pickle
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+import awkward
+import ushapelet
+from ushapelet import Dataset, InputError, TimeBase, UShapeletClustering, samples
+from ushapelet.clustering import auto
+from ushapelet.clustering.measures import Covariate, Level
+from ushapelet.workers import drain
+
+
+def run(*args, **options):
+    return drain(ushapelet.cluster(*args, **options))
+
+
+def ari(known, result):
+    return ushapelet.metrics.agreement(known, result.labels)["ari"]
+
+
+@pytest.fixture(scope="module")
+def trace():
+    data = samples.load("trace")
+    return data, list(ushapelet.cluster(data))
+
+
+def test_trace_needs_no_parameters(trace):
+    data, (*_, result) = trace
+    assert ari(data.labels, result) == 1
+    assert result.note.startswith("4 clusters.")
+    assert max(result.agreement) > 4
+
+
+def test_snapshots_stream_labels_before_the_result(trace):
+    _, snapshots = trace
+    assert all(a.progress <= b.progress for a, b in pairwise(snapshots))
+    assert [s.done for s in snapshots].index(True) == len(snapshots) - 1
+    assert snapshots[-2].n_clusters == 4
+
+
+def test_explanations_are_real_subsequences_and_their_figures_are_true(trace):
+    data, (*_, result) = trace
+    for explanation in result.explanations:
+        shapelet, members = explanation.shapelet, result.labels == explanation.cluster
+        source = data.series[shapelet.series]
+        np.testing.assert_array_equal(shapelet.values, source[shapelet.start :][: shapelet.length])
+        assert members[shapelet.series]
+        holds = [
+            c.holds(c.measure.measure(data, auto.Workers.create())) for c in explanation.conditions
+        ]
+        selected = (np.any if explanation.either else np.all)(holds, axis=0)
+        assert explanation.precision == members[selected].mean()
+        assert explanation.recall == selected[members].mean() > 0.95
+
+
+@pytest.mark.parametrize("noise", ["white", "random walk"])
+@pytest.mark.parametrize("share", [0, 0.85])
+def test_planted_classes_are_found_and_background_is_left(noise, share):
+    data = samples.hidden_patterns(200, 120, 2, background=share, noise=noise)
+    result = run(data)
+    assert result.n_clusters == 2
+    assert ari(data.labels, result) > 0.9
+    np.testing.assert_array_equal(result.model.assign(data).labels, result.labels)
+
+
+@pytest.mark.parametrize(("count", "unmatched"), [(1, True), (2, True), (3, False), (5, False)])
+def test_a_given_number_is_honoured_with_background(count, unmatched):
+    labels = run(samples.hidden_patterns(90, 100, 2, background=0.4), count).labels
+    assert set(labels) == set(range(-unmatched, count))
+
+
+@pytest.mark.parametrize("kind", ["white", "walk", "one shape"])
+def test_noise_has_no_clusters(kind):
+    noise = np.random.default_rng(1).normal(size=(80, 100))
+    data = {
+        "white": noise,
+        "walk": noise.cumsum(1),
+        "one shape": noise + 3 * np.sin(np.arange(100) / 7),
+    }
+    result = run(data[kind])
+    assert (result.labels == -1).all()
+    assert result.note.startswith("No cluster structure found")
+
+
+def test_identical_series_get_a_clear_answer():
+    same = np.tile(np.sin(np.arange(60.0) / 3), (20, 1))
+    result = run(same)
+    assert (result.labels == 0).all() and "all alike" in result.note
+    with pytest.raises(InputError, match="do not differ"):
+        run(same, 2)
+    with pytest.raises(InputError, match="20 series cannot form 21"):
+        run(same, 21)
+    with pytest.raises(InputError, match="Only 2 of the series differ"):
+        run(np.vstack([same, same**2]), 3)
+
+
+def days():
+    """Four kinds: a morning or an evening peak, at a low or a high level."""
+    rng, hours = np.random.default_rng(0), np.arange(96) / 4
+    late, high = np.arange(80) % 2, np.arange(80) // 2 % 2
+    peak = np.exp(-((hours - 8 - 8 * late[:, None]) ** 2))
+    values = (peak + 0.05 * rng.normal(size=(80, 96))) + 4 * high[:, None]
+    starts = {"start": pd.Series(pd.date_range("2024-01-01", periods=80))}
+    return Dataset.from_series(values, time=TimeBase(900), columns=starts), late, high
+
+
+def test_what_matters_decides():
+    data, late, high = days()
+    assert ari(high, run(data, 2, matters="level")) == 1
+    assert ari(late, run(data, 2, matters="timing")) == 1
+    assert ari(2 * late + high, run(data, 4)) == 1
+
+
+def test_a_level_is_explained_in_clock_time():
+    data, _, _ = days()
+    values = np.random.default_rng(0).normal(size=(80, 96))
+    values[::2, 4:20] += 3
+    data = Dataset.from_series(values, time=data.time, columns={"start": data.table["start"]})
+    result = run(data, 2, matters=["level", "timing"])
+    explanation = result.explanations[result.labels[0]]
+    assert explanation.conditions[0].measure == Level(0, 1, 5)
+    assert explanation.sentence(data).startswith("Is high from 01:00 to 05:00")
+
+
+def test_a_rare_shape_gets_its_own_cluster():
+    data = samples.cylinder_bell_funnel(240, 100, noise=0.5)
+    values, known = np.array(data.series), data.labels.copy()
+    values[:10] = 3 * np.sin(np.arange(100) / 2) + np.random.default_rng(0).normal(size=(10, 100))
+    known[:10] = "wave"
+    result = run(values)
+    assert np.flatnonzero(result.labels == result.labels[0]).tolist() == list(range(10))
+    assert ari(known, result) > 0.8
+
+
+def test_a_covariate_sets_a_few_series_apart():
+    rng = np.random.default_rng(0)
+    interval = np.where(np.arange(300) < 12, 0.6, 1) + 0.02 * rng.normal(size=300)
+    data = Dataset.from_series(rng.normal(size=(300, 40)), columns={"interval": interval})
+    result = run(data)
+    assert ari(np.arange(300) < 12, result) == 1
+    assert result.explanations[result.labels[0]].conditions[0].measure == Covariate("interval")
+    with pytest.raises(InputError, match="interval"):
+        result.model.assign(data.series)
+
+
+def test_a_pattern_in_the_second_channel_is_found_and_named():
+    planted = samples.hidden_patterns(90, 100, 2, background=0.3)
+    noise = np.random.default_rng(0).normal(size=(90, 100))
+    data = Dataset.from_series(np.stack([noise, planted.series], axis=2), channels=["x", "y"])
+    result = run(data)
+    assert ari(planted.labels, result) > 0.9
+    assert all(" in y " in one.sentence(data) for one in result.explanations)
+
+
+def test_labels_threads_and_units_change_nothing():
+    data = samples.cylinder_bell_funnel(60, 64)
+    expected = run(data, n_jobs=1).labels
+    for same in (data.series, [series * 2.0**-30 for series in data.series]):
+        np.testing.assert_array_equal(run(same, n_jobs=2).labels, expected)
+
+
+def test_series_beyond_the_panel_are_assigned_by_the_model(monkeypatch):
+    monkeypatch.setattr(auto, "PANEL", 90)
+    data = samples.cylinder_bell_funnel(400, 64, noise=0.5)
+    assert ari(data.labels, run(data, 3, "consensus")) > 0.9
+
+
+@settings(awkward.quick, max_examples=12)
+@given(awkward.data_sets, st.sampled_from([None, 2, 4]), st.sampled_from(["auto", "consensus"]))
+def test_awkward_series_are_clustered_and_predicted_alike(data, count, method):
+    model = UShapeletClustering(count, method).fit(data)
+    assert count in (None, len(set(model.labels_) - {-1}))
+    assert ((model.confidence_ >= 0.5) & (model.confidence_ <= 1)).all()
+    np.testing.assert_array_equal(model.predict(data), model.labels_)
+    np.testing.assert_array_equal(model.predict(data[::-1]), model.labels_[::-1])
+
+
+def test_the_estimator_follows_scikit_learn():
+    train, test = (samples.cylinder_bell_funnel(90, 96, noise=0.5, random_state=s) for s in (0, 1))
+    model = pickle.loads(pickle.dumps(clone(UShapeletClustering(3)).fit(train)))
+    longer = [np.concatenate([series, series[-6:]]) for series in test.series]
+    assert ushapelet.metrics.agreement(test.labels, model.predict(longer))["ari"] > 0.8
+    assert model.predict([np.full(96, np.nan)]).tolist() == [-1]
+    own = [s.orderline for s in model.shapelets_]
+    np.testing.assert_allclose(model.transform(train), np.transpose(own), atol=1e-7)
+    pipeline = make_pipeline(UShapeletClustering(3), LogisticRegression(C=100))
+    assert pipeline.fit(np.array(train.series), train.labels).score(test.series, test.labels) > 0.85
+    with pytest.raises(InputError, match="channel"):
+        model.predict(np.zeros((2, 96, 2)))

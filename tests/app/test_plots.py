@@ -19,7 +19,7 @@ from ushapelet_app.plots.look import KEY, Look
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.plots.progress import progress_plot
 from ushapelet_app.plots.recording import excerpt_of, recording_plot
-from ushapelet_app.plots.series import cluster_plot, overview_plot, series_plot
+from ushapelet_app.plots.series import overview_plot, series_plot
 from ushapelet_app.plots.shapes import matches_plot, sax_plot
 from ushapelet_app.plots.survey import candidate_map, gap_histogram, rand_index_plot
 
@@ -32,7 +32,6 @@ PLOTS = {
         excerpt_of(d, 0, 1, cut=ushapelet.prepare.CutWindows(9).apply(d)),
     ),
     overview_plot: lambda d, s, v: (d, s.channel),
-    cluster_plot: lambda d, s, v: (d, 0, s.members, s),
     orderline_plot: lambda d, s, v: (d, s, s.series),
     matches_plot: lambda d, s, v: (d, s),
     sax_plot: lambda d, s, v: (d, s, str(v.words[0])),
@@ -106,7 +105,6 @@ def test_plots_render_without_a_cut_a_match_or_labels(backend, case):
         orderline_plot(data, uncut, 23, look),
         matches_plot(data, uncut, look),
         series_plot(data, 23, 1, shapelet, look=look),
-        cluster_plot(data, -1, np.arange(24), None, look),
         overview_plot(data, look=look),
     ):
         assert render(plot, backend)[0] > 2

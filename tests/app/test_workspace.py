@@ -3,7 +3,7 @@ import pytest
 
 import ushapelet
 from ushapelet.discovery.results import Candidate
-from ushapelet_app.pages import clusters as clusters_page
+from ushapelet_app.pages.clusters import status as clusters_page
 from ushapelet_app.pages.search import status
 from ushapelet_app.state.settings import parse_lengths
 from ushapelet_app.state.sources import from_files, from_sample

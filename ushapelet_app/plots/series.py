@@ -11,7 +11,6 @@ from ushapelet_app.plots.thinning import Line, joined, outline, spread
 
 DETAIL = 3000
 OVERVIEW_LINES = 60
-CLUSTER_LINES = 25
 _POINTS_PER_PLOT = 24_000
 
 
@@ -31,7 +30,7 @@ def series_plot(
         kept = np.union1d(kept, first + outline(values[first : first + count], DETAIL))
     matches = []
     if shapelet and shapelet.channel == channel and shapelet.positions[series] >= 0:
-        matches = [_match(axis, series, shapelet, DETAIL)]
+        matches = [match_line(axis, series, shapelet, DETAIL)]
     present = values[kept][~np.isnan(values[kept])]
     low, high = (present.min(), present.max()) if len(present) else (0, 1)
     band = ([x[0] for x, _ in matches], low, [x[-1] for x, _ in matches], high)
@@ -58,7 +57,9 @@ def overview_plot(
     count = sum(map(len, chosen))
     layers = [
         look.line(
-            *joined(_line(axis, series, channel, _POINTS_PER_PLOT // count) for series in members),
+            *joined(
+                series_line(axis, series, channel, _POINTS_PER_PLOT // count) for series in members
+            ),
             look.palette.group(code if names else 0),
             width=1,
             alpha=0.6 if count > 5 else 1,
@@ -71,34 +72,13 @@ def overview_plot(
     return look.figure(layers, axis.label, value_label(data, channel), show_legend=bool(names))
 
 
-def cluster_plot(
-    data: Dataset, cluster: int, members: np.ndarray, shapelet: Shapelet | None, look: Look = SCREEN
-) -> hv.Overlay:
-    """Some of a cluster's series, each with its match to the cluster's u-shapelet."""
-    axis, colour = TimeAxis.of(data), look.palette.group(cluster)
-    chosen, points = spread(members, CLUSTER_LINES), _POINTS_PER_PLOT // CLUSTER_LINES // 2
-    channel = shapelet.channel if shapelet else 0
-    lines = [_line(axis, series, channel, points) for series in chosen]
-    matches = [
-        _match(axis, series, shapelet, points)
-        for series in chosen
-        if shapelet and shapelet.positions[series] >= 0
-    ]
-    backdrop, marked = (lines, matches) if shapelet else ([], lines)
-    layers = [
-        look.line(*joined(backdrop), look.palette.far, width=1, alpha=0.35),
-        look.line(*joined(marked), colour, width=1.2, alpha=0.8),
-    ]
-    return look.figure(layers, axis.label, value_label(data, channel))
-
-
-def _line(axis: TimeAxis, series: int, channel: int, limit: int) -> Line:
+def series_line(axis: TimeAxis, series: int, channel: int, limit: int) -> Line:
     values = axis.data.signal(series, channel)
     kept = outline(values, limit)
     return axis.at(series, kept), values[kept]
 
 
-def _match(axis: TimeAxis, series: int, shapelet: Shapelet, limit: int) -> Line:
+def match_line(axis: TimeAxis, series: int, shapelet: Shapelet, limit: int) -> Line:
     start = shapelet.positions[series]
     values = axis.data.signal(series, shapelet.channel)[start : start + shapelet.length]
     kept = outline(values, limit)

@@ -24,14 +24,14 @@ def matches_plot(data: Dataset, shapelet: Shapelet, look: Look = SCREEN) -> hv.O
 
     def matches(chosen: np.ndarray) -> Line:
         return joined(
-            _shape(axis, data.signal(series, shapelet.channel)[start : start + shapelet.length])
+            shape_line(axis, data.signal(series, shapelet.channel)[start : start + shapelet.length])
             for series, start in zip(chosen, shapelet.positions[chosen], strict=True)
         )
 
     layers = [
         look.line(*matches(spread(far, FAR_LINES)), palette.far, 1, 0.4, legend="far"),
         look.line(*matches(spread(near, NEAR_LINES)), palette.near, 1, 0.6, legend="near"),
-        look.line(*_shape(axis, shapelet.values), palette.shapelet, 3, legend="u-shapelet"),
+        look.line(*shape_line(axis, shapelet.values), palette.shapelet, 3, legend="u-shapelet"),
     ]
     return look.figure(layers, axis.label, _SHAPE, show_legend=look.backend != "bokeh")
 
@@ -41,7 +41,7 @@ def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) 
     from ushapelet.discovery.sax import BREAKPOINT
 
     axis, palette = TimeAxis.of(data, shapelet.length), look.palette
-    x, y = _shape(axis, shapelet.values)
+    x, y = shape_line(axis, shapelet.values)
     bottom, top = min(y.min(), -1.4), max(y.max(), 1.4)
     bands = np.array([bottom, -BREAKPOINT, 0, BREAKPOINT, top])
     levels = np.array([_LETTERS.index(letter) for letter in word])
@@ -55,7 +55,7 @@ def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) 
     return look.figure(layers, axis.label, _SHAPE, show_grid=False, padding=(0.02, 0.08))
 
 
-def _shape(axis: TimeAxis, values: np.ndarray) -> Line:
+def shape_line(axis: TimeAxis, values: np.ndarray) -> Line:
     from ushapelet.distance.windows import z_normalise  # brings in numba, which a first page spares
 
     shape = z_normalise(values)

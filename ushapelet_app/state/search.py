@@ -46,7 +46,7 @@ class Search(Analysis):
         """Show any stretch of any series, once it has been compared with them all."""
         data = self.data
         balance = self.ran_with["balance"] if self.snapshot else self.settings.balance
-        work = partial(_score, data, candidate, balance)
+        work = partial(score_stretch, data, candidate, balance)
         self.scoring.call(work, partial(self._show, origin=origin))
 
     def browse(self, series: int, channel: int | None = None) -> None:
@@ -113,7 +113,7 @@ class Search(Analysis):
         )
 
 
-def _score(data: Dataset, candidate: Candidate, balance: float) -> Shapelet:
+def score_stretch(data: Dataset, candidate: Candidate, balance: float) -> Shapelet:
     from ushapelet.discovery.lengths import SHORTEST_WINDOW
 
     if candidate.length < SHORTEST_WINDOW:

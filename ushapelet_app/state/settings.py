@@ -50,13 +50,17 @@ class SearchSettings(param.Parameterized):
 
 class ClusterSettings(SearchSettings):
     n_clusters: param.Selector[int] = param.Selector(
-        label="Clusters", objects={"Automatic": 0, **{str(k): k for k in range(2, 51)}}
+        label="Clusters", objects={"Automatic": 0, **{str(k): k for k in range(2, 61)}}
     )
     method: param.Selector[str] = param.Selector(
         label="Method",
-        objects={"Automatic": "auto", "Split": "split"},
-        doc="Split peels off the near side of the best u-shapelet, and repeats on the rest.",
+        objects={"Automatic": "auto", "Consensus": "consensus", "Split": "split"},
+        doc="Consensus joins many views of the series. Automatic also finds rare clusters and "
+        "leaves background unmatched. Split peels off the near side of the best u-shapelet, and "
+        "repeats on the rest; Strategy and Balance apply to it alone.",
     )
+    matters = param.String("", doc='Such as "shape level"; empty lets the data decide')
 
     def arguments(self) -> dict[str, Any]:
-        return super().arguments() | {"n_clusters": self.n_clusters or None}
+        chosen = {"n_clusters": self.n_clusters or None, "matters": self.matters.split() or None}
+        return super().arguments() | chosen

@@ -132,6 +132,7 @@ class RunBar(pn.viewable.Viewer):
     def _field(self, name: str) -> pn.Column:
         setting = self._analysis.settings.param[name]
         kinds = {"Selector": pmui.Select, "Number": pmui.FloatInput, "Integer": pmui.IntInput}
+        kinds["String"] = pmui.TextInput
         field = kinds[type(setting).__name__].from_param(
             setting, description="", sizing_mode="stretch_width", **COMPACT
         )

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 import panel as pn
 from markupsafe import Markup
@@ -13,10 +12,10 @@ from ushapelet_app.pages.search.blank import blank_shapelet
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.progress import progress_plot
 from ushapelet_app.plots.shapes import matches_plot
-from ushapelet_app.plots.thinning import outline
 from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import Card, PlotCard, row
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.sparkline import sparkline
 from ushapelet_app.widgets.style import TABLE_CSS
 from ushapelet_app.widgets.text import swatch
 
@@ -97,7 +96,7 @@ class Results(pn.viewable.Viewer):
             self._listed = ranking
             rows = [
                 (
-                    _sparkline(one.values),
+                    sparkline(one.values, SCREEN.palette.shapelet),
                     f"{one.gap:.2f}",
                     data.time.describe(one.length) if data.time else f"{one.length:,}",
                     f"{len(one.members):,}",
@@ -124,14 +123,3 @@ class Results(pn.viewable.Viewer):
             self._progress.draw(progress_plot(search.history, search.searched_for), search.data)
         else:
             self._progress.hint("You can stop at any moment and keep the best so far.")
-
-
-def _sparkline(values: np.ndarray) -> str:
-    kept = outline(values, 60)
-    x = 1 + 54 * kept / kept[-1]
-    y = np.interp(values[kept], (values.min(), values.max()), (17, 1))
-    points = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x, y, strict=True))
-    return (
-        f'<svg width="56" height="18" style="display:block"><polyline points="{points}" '
-        f'fill="none" stroke="{SCREEN.palette.shapelet}" stroke-width="1.5"/></svg>'
-    )

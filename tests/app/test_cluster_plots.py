@@ -1,0 +1,115 @@
+import inspect
+import io
+import pkgutil
+from dataclasses import replace
+from importlib import import_module
+
+import holoviews as hv
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+
+import ushapelet
+from ushapelet import Dataset, TimeBase, prepare
+from ushapelet.clustering.measures import Condition, Level
+from ushapelet.clustering.results import ClusterSnapshot
+from ushapelet.workers import drain
+from ushapelet_app.plots import clusters
+from ushapelet_app.plots.clusters.decisions import agreement_plot, splits_plot, threshold_plot
+from ushapelet_app.plots.clusters.members import aligned_plot, member_plot, members_plot
+from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
+from ushapelet_app.plots.look import KEY, SCREEN, Look
+
+matplotlib.use("agg")
+
+# Each plot, and its arguments from (data, result, the first explanation).
+PLOTS = {
+    members_plot: lambda d, r, e: (d, r.labels, 0, e),
+    aligned_plot: lambda d, r, e: (d, r.labels, 0, e.shapelet),
+    member_plot: lambda d, r, e: (d, r.labels, 3, 1, (5, 10)),
+    map_plot: lambda d, r, e: (d, r, 3, (0, 0, 1, 1)),
+    timeline_plot: lambda d, r, e: (d, r),
+    threshold_plot: lambda d, r, e: (d, r, e.shapelet, e.threshold, 3),
+    splits_plot: lambda d, r, e: (d, r),
+    agreement_plot: lambda d, r, e: (replace(r, agreement={2: 0.9, 3: 0.7, 5: 0.4}),),
+}
+
+
+@pytest.fixture(scope="module")
+def case():
+    """Thirty gappy two-channel days of two kinds, and a name that looks like mathematics."""
+    values = np.random.default_rng(0).normal(size=(30, 48, 2)) / 10
+    values[::2, 10:30, 1] += np.sin(np.linspace(0, 6, 20))
+    values[1::2, 10:30, 1] += np.arange(20) % 7
+    values[7, 40:43] = np.nan
+    start = pd.Series([pd.Timestamp("2024-03-01", tz="Europe/Amsterdam")])
+    recording = Dataset.from_series(
+        [values.reshape(-1, 2)], time=TimeBase(1800), columns={"start": start}
+    )
+    data = prepare.CutWindows(48).apply(recording)
+    result = drain(ushapelet.cluster(data, 2, "split", 20))
+    result = replace(result, model=replace(result.model, names=(r"$\frac a$", "<b>x</b>")))
+    return data, result, result.explanations[0]
+
+
+def test_every_plot_is_listed_here():
+    found = {
+        function
+        for module in pkgutil.iter_modules(clusters.__path__, f"{clusters.__name__}.")
+        for name, function in inspect.getmembers(import_module(module.name), inspect.isfunction)
+        if name.endswith("_plot")
+    }
+    assert found == set(PLOTS)
+
+
+@pytest.mark.parametrize("backend", ["bokeh", "matplotlib"])
+@pytest.mark.parametrize("plot", PLOTS, ids=lambda plot: plot.__name__)
+def test_every_plot_renders_with_data_and_labelled_axes(plot, backend, case):
+    overlay = plot(*PLOTS[plot](*case), look=Look(backend))
+    figure = hv.render(overlay, backend=backend)
+    if backend == "matplotlib":
+        figure.savefig(io.BytesIO(), format="svg")
+        labels = figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()
+    else:
+        labels = figure.xaxis.axis_label, figure.yaxis.axis_label
+    assert sum(map(len, overlay)) > 5
+    assert {"", None, "x", "y"}.isdisjoint(labels)
+
+
+def test_a_level_is_shaded_over_its_hours_at_its_threshold(case):
+    data, result, found = case
+    level = replace(found, conditions=(Condition(Level(1, 1, 5), 0.4, True),), shapelets=(None,))
+    plot = members_plot(data, result.labels, 0, level)
+    band, line = plot.Rectangles.I, plot.values()[-1]
+    assert (band["x"].tolist(), band["right"].tolist()) == ([1], [5])
+    assert line["y"][:2].tolist() == [0.4, 0.4]
+
+
+def test_each_split_shows_only_the_series_that_were_left(case):
+    data, result, _ = case
+    dots = splits_plot(data, result).Points.I
+    assert set(dots[KEY][dots["y"] > 0]) == set(range(30))
+    assert set(dots[KEY][dots["y"] < 0]) == set(np.flatnonzero(result.labels == 1))
+
+
+def test_the_timeline_is_in_local_time_and_in_the_clusters_colours(case):
+    data, result, _ = case
+    bars = timeline_plot(data, result).Rectangles.I.dframe().set_index(KEY).sort_index()
+    assert pd.Timestamp(bars["x"][1], unit="ms") == pd.Timestamp("2024-03-02")
+    assert bars["colour"].tolist() == [SCREEN.palette.group(label) for label in result.labels]
+
+
+def test_three_series_among_100000_stay_on_the_map_and_the_timeline():
+    data = prepare.CutWindows(8).apply(Dataset.from_series([np.arange(800_000.0)]))
+    labels = np.arange(len(data)) % 59 - 1
+    labels[[5, 50_001, 99_998]] = 58
+    places = np.random.default_rng(0).normal(size=(len(data), 2))
+    result = ClusterSnapshot(labels, "", 1, confidence=np.ones(len(data)), places=places)
+    dots, bars = map_plot(data, result).Points.I, timeline_plot(data, result).Rectangles.I
+    assert len(dots) < 1.3 * MAP_DOTS
+    assert len(bars) < 7000
+    assert {5, 50_001, 99_998} <= set(dots[KEY]) & set(bars[KEY])
+    assert set(dots["colour"][labels[dots[KEY]] < 0]) == {SCREEN.palette.far}
+    zoomed = timeline_plot(data, result, zoom=(8000, 8800)).Rectangles.I
+    assert set(range(1001, 1100)) <= set(zoomed[KEY])

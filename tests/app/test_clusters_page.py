@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import ushapelet
+from dashboard_driver import Server
+
+
+def choose(tab, label, option):
+    tab.page.get_by_role("combobox", name=label).filter(visible=True).click()
+    tab.page.get_by_role("option", name=option, exact=True).click()
+
+
+def download(tab, label):
+    with tab.page.expect_download() as arriving:
+        tab.button(label).click()
+    return pd.read_csv(arriving.value.path(), dtype={"id": str})
+
+
+def cluster(tab):
+    tab.go("Clusters")
+    tab.button("Find clusters").click()
+    tab.button("Download labels").wait_for()
+
+
+def test_trace_is_clustered_explored_and_judged(tab):
+    cluster(tab)
+    tab.wait_for("4 clusters · Rand index 1.00, ARI 1.00")
+    for index in range(4):
+        card = tab.card("cluster").nth(index)
+        card.get_by_text("50 series, all with label").wait_for()
+        card.get_by_text("Has the shape of series").wait_for()
+    assert tab.plot("cluster", "view.model.renderers[2].data_source.data.x.length", 7) > 5
+    assert not tab.page.get_by_role("tab", name="Timeline").is_visible()
+
+    tab.go("Map")
+    dots = tab.dots("places")
+    assert sorted(np.unique(dots["colour"], return_counts=True)[1]) == [50] * 4
+    top = dots["y"].argmax()
+    tab.page.mouse.click(*tab.locate("places", dots["x"][top], dots["y"][top]))
+    tab.card("member").get_by_text(dots["cluster"][top]).wait_for()
+    first = tab.card("members").locator(".tabulator-row").filter(visible=True).nth(1)
+    name = first.locator(".tabulator-cell").first.inner_text()
+    first.click()
+    tab.card("member").get_by_text(f"Series {name} ").wait_for()
+
+    tab.go("Unusual")
+    tab.card("member").get_by_text("Shaded: ").wait_for()
+    tab.go("Evaluation")
+    tab.card("confusion").get_by_text("50", exact=True).nth(3).wait_for()
+    tab.button("Compare with k-means").click()
+    tab.card("comparison").get_by_role("cell", name="k-means on orderlines").wait_for()
+
+    tab.go("Steps")
+    dots = tab.dots("agreement")
+    tab.page.mouse.click(*tab.locate("agreement", 2, dots["y"][dots["x"] == 2][0]))
+    tab.wait_for("2 clusters · ")
+    tab.button("Undo the new number").click()
+    tab.wait_for("4 clusters · ")
+
+
+def test_the_expert_steers_and_assigns_a_second_file(tab, tmp_path):
+    cluster(tab)
+    tab.card("cluster").nth(1).get_by_role("button", name="Adjust").click()
+    tab.card("threshold").get_by_text("exactly the 50 series").wait_for()
+    tab.field("Name").fill("<b>dip</b>")
+    tab.field("Name").press("Enter")
+    tab.card("choices").get_by_text("<b>dip</b>").first.wait_for()
+
+    distances = tab.dots("threshold")["x"]
+    tab.drag("threshold", float(tab.field("Threshold").input_value()), distances.max() + 0.01)
+    tab.card("threshold").get_by_text("150 would join").wait_for()
+    tab.button("Apply").click()
+    tab.button("Undo the threshold").wait_for()
+    assert set(download(tab, "Download labels")["name"]) == {"<b>dip</b>"}
+    tab.button("Undo the threshold").click()
+    tab.button("Undo the name").wait_for()
+
+    choose(tab, "Merge with", "3: Cluster 3")
+    tab.wait_for("3 clusters · ")
+    tab.drag("member", 40, 120)
+    tab.button("Make a cluster").click()
+    tab.wait_for("4 clusters · ")
+    labels = download(tab, "Download labels")
+
+    tab.go("Second file")
+    np.savetxt(tmp_path / "more.csv", ushapelet.samples.load("trace").series[::5], delimiter=",")
+    tab.card("second-upload").locator("input[type=file]").first.set_input_files(
+        tmp_path / "more.csv"
+    )
+    tab.wait_for("more.csv: 40 series")
+    assert download(tab, "Download its labels")["name"].tolist() == labels["name"][::5].tolist()
+
+
+@pytest.fixture
+def days(tmp_path):
+    """Ten weeks of hourly values, high by day except at weekends."""
+    hours = pd.date_range("2024-01-01", periods=70 * 24, freq="h")
+    busy = (hours.dayofweek < 5) & (hours.hour >= 8) & (hours.hour < 17)
+    load = 5 * busy + np.random.default_rng(0).normal(size=len(hours)) / 5
+    pd.DataFrame({"time": hours, "load": load}).to_csv(tmp_path / "load.csv", index=False)
+    with Server(tmp_path / "load.csv") as server:
+        yield server
+        assert "Traceback" not in server.log
+
+
+def test_days_are_shown_along_their_recording(days, open_tab):
+    tab = open_tab(days.url)
+    tab.button("Apply").click()
+    tab.wait_for("70 series of 24 samples")
+    tab.go("Clusters")
+    choose(tab, "Clusters", "2")
+    choose(tab, "What matters", "Level and timing")
+    cluster(tab)
+    tab.card("cluster").first.get_by_text("50 series").wait_for()
+    tab.go("Timeline")
+    saturday = pd.Timestamp("2024-02-03 12:00").value // 10**6
+    tab.page.mouse.click(*tab.locate("timeline", saturday, 0.5))
+    tab.card("member").get_by_text("Series 2024-02-03").wait_for()
+    tab.card("member").get_by_text("Cluster 2").wait_for()

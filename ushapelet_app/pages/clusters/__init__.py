@@ -1,0 +1,5 @@
+"""The Clusters page."""
+
+from ushapelet_app.pages.clusters.page import ClustersPage
+
+__all__ = ["ClustersPage"]

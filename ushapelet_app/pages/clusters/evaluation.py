@@ -1,0 +1,204 @@
+"""How good the clusters are: against labels, on their own, and beside k-means."""
+
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import panel as pn
+from markupsafe import Markup
+
+from ushapelet import metrics
+from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot
+from ushapelet.dataset import Dataset
+from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
+from ushapelet_app.pages.data.controls import button
+from ushapelet_app.plots.axes import shorten
+from ushapelet_app.plots.look import SCREEN
+from ushapelet_app.state.clusters import Clusters, known_labels
+from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.painter import Painter
+
+_SCORES = {
+    "rand_index": ("Rand index", "The share of pairs of series on which labels and clusters agree"),
+    "ari": ("ARI", "The same, adjusted so that chance gives 0"),
+    "nmi": ("NMI", "The information that labels and clusters share, from 0 to 1"),
+    "conditional_entropy": ("Conditional entropy", "Bits of the label left unknown; 0 is best"),
+    "f_measure": ("F-measure", "How well each label is matched by some cluster, from 0 to 1"),
+}
+_SILHOUETTE = "How far apart the clusters are by their u-shapelets: 1 is far, 0 is touching"
+_STABILITY = "ARI with new clusterings of random parts of the data: 1 is the same each time"
+_MOST_LABELS = 40
+
+
+class _Separation(NamedTuple):
+    silhouette: float
+    confusion: pd.DataFrame | None
+
+
+class _Compared(NamedTuple):
+    table: pd.DataFrame
+    progress: float
+
+
+class Evaluation(pn.viewable.Viewer):
+    def __init__(self, clusters: Clusters, painter: Painter) -> None:
+        super().__init__()
+        self._clusters = clusters
+        self._refit = button("Test stability", self._test_stability)
+        self._compare = button("Compare with k-means", self._start_comparing, "outlined")
+        self._scores = SheetCard("scores", self._refit)
+        self._confusion = SheetCard("confusion")
+        self._comparison = SheetCard("comparison", self._compare)
+        self._layout = stack(
+            row(self._scores, self._confusion, styles={"flex": "2.1 1 0"}, min_height=300),
+            row(self._comparison, styles={"flex": "1 1 0"}, min_height=180),
+        )
+        grouping, separation = clusters.param.grouping, clusters.separation.causes
+        painter.follow(self._draw_scores, grouping, *separation, *clusters.stability.causes)
+        painter.follow(self._draw_confusion, grouping, *separation)
+        painter.follow(self._draw_comparison, grouping, *clusters.comparison.causes)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+    def _judged(self, card: SheetCard) -> ClusterSnapshot | None:
+        """The result, if there is one to judge. Otherwise the card says why not."""
+        result = self._clusters.result
+        if result and result.n_clusters:
+            return result
+        card.hint("There are no clusters to judge." if result else NO_RESULT)
+        return None
+
+    def _test_stability(self) -> None:
+        clusters = self._clusters
+        if result := clusters.result:
+            work = partial(_stability, clusters.data, result, dict(clusters.ran_with))
+            clusters.stability.ask(work)
+
+    def _start_comparing(self) -> None:
+        clusters = self._clusters
+        if result := clusters.result:
+            seed = clusters.ran_with["random_state"]
+            clusters.comparison.ask(partial(_compared, clusters.data, result, seed))
+
+    def _draw_scores(self) -> None:
+        clusters, result = self._clusters, self._judged(self._scores)
+        scores, stability = clusters.scores or {}, clusters.stability
+        self._scores.explain(
+            "Scores",
+            "Your labels played no part in finding the clusters. The unmatched count as one group."
+            if scores
+            else "With no labels to compare with, the clusters are judged on their own.",
+        )
+        if result:
+            clusters.separation.ask(partial(_separation, clusters.data, result))
+            if not scores:
+                self._test_stability()
+        self._refit.visible = bool(result) and stability.job.status == "idle"
+        if result is None:
+            return
+        rows = [(_SCORES[key][0], _figure(value), _SCORES[key][1]) for key, value in scores.items()]
+        if separation := clusters.separation.value:
+            rows.append(("Silhouette", _figure(separation.silhouette), _SILHOUETTE))
+        else:
+            rows.append(("Silhouette", "", clusters.separation.job.error or "Measuring…"))
+        if stability.job.status == "done":
+            rows.append(("Stability", _figure(stability.value.mean), _STABILITY))
+        elif stability.job.status != "idle":
+            rows.append(("Stability", "", waiting_for(stability, "Clustering parts of the data")))
+        self._scores.fill([], rows, "prose")
+
+    def _draw_confusion(self) -> None:
+        card, separation = self._confusion, self._clusters.separation.value
+        card.layout.visible = known_labels(self._clusters.data) is not None
+        table = separation.confusion if separation else None
+        card.explain(
+            "Confusion matrix",
+            "How many series of each label are in each cluster.",
+            f"the {_MOST_LABELS} commonest labels"
+            if table is not None and len(table) > _MOST_LABELS
+            else "",
+        )
+        result = self._judged(card)
+        if result and table is None:
+            card.hint(self._clusters.separation.job.error or "Counting…")
+        elif result and table is not None:
+            commonest = np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")[:_MOST_LABELS]
+            groups = sorted(table.columns, key=lambda cluster: cluster == UNMATCHED)
+            rows = (
+                [shorten(str(label), 24), *(_count(counts[c], counts.sum(), c) for c in groups)]
+                for label, counts in table.iloc[np.sort(commonest)].iterrows()
+            )
+            card.fill(["Label", *(badge(result, c, 14) for c in groups)], rows, "matrix")
+
+    def _draw_comparison(self) -> None:
+        card, report = self._comparison, self._clusters.comparison
+        result = self._judged(card)
+        self._compare.visible = bool(result) and report.job.status == "idle"
+        against = (
+            "Each method is scored against your labels."
+            if known_labels(self._clusters.data) is not None
+            else "With no labels, this shows how alike the methods’ clusters are to these, not "
+            "which are better."
+        )
+        unfinished = report.job.status in ("running", "failed")
+        card.explain(
+            "Beside k-means",
+            report.job.error
+            or "k-means, with as many groups, on the whole series and on their distances to "
+            f"u-shapelets (orderlines). {against}",
+            waiting_for(report, "Comparing") if unfinished and not report.job.error else "",
+        )
+        if result and report.value:
+            rows = (
+                [method, *(f"{scores[key]:.2f}" for key in _SCORES)]
+                for method, scores in report.value.table.iterrows()
+            )
+            card.fill(["Method", *(name for name, _ in _SCORES.values())], rows)
+        elif result:
+            card.hint("See how two classic methods do on the same series.")
+
+
+# These run on a job's thread, where importing holds up no page.
+def _stability(
+    data: Dataset, result: ClusterSnapshot, options: dict[str, Any]
+) -> Generator[Any, None, None]:
+    from ushapelet.clustering import quality
+
+    return quality.stability(data, result, **options)
+
+
+def _separation(data: Dataset, result: ClusterSnapshot) -> Generator[_Separation, None, None]:
+    from ushapelet.clustering import quality
+
+    labels = known_labels(data)
+    confusion = None if labels is None else metrics.confusion(labels, result.labels)
+    yield _Separation(quality.silhouette(result), confusion)
+
+
+def _compared(
+    data: Dataset, result: ClusterSnapshot, seed: int
+) -> Generator[_Compared, None, None]:
+    from ushapelet.clustering import quality
+
+    known, table = known_labels(data), pd.DataFrame()
+    with closing(quality.compare(data, result, random_state=seed)) as comparisons:
+        for comparison in comparisons:
+            if len(table) != len(comparison.labels):
+                table = comparison.table(known)
+            yield _Compared(table, comparison.progress)
+
+
+def _figure(value: float) -> str:
+    if np.isnan(value):
+        return "not defined"
+    return Markup('<span class="figure">{:.2f}</span>').format(value)
+
+
+def _count(count: int, total: int, cluster: int) -> Markup:
+    cell = Markup('<div class="count" style="--tint: {}; --share: {:.0%}">{}</div>')
+    share = 0.08 + 0.47 * count / total if count else 0
+    return cell.format(SCREEN.palette.group(cluster), share, f"{count:,}" if count else "·")

@@ -8,7 +8,7 @@ from dashboard_driver import Server
 
 def choose(tab, label, option):
     tab.page.get_by_role("combobox", name=label).filter(visible=True).click()
-    tab.page.get_by_role("option", name=option, exact=True).click()
+    tab.page.locator(".MuiMenu-list").get_by_text(option, exact=True).click()
 
 
 def download(tab, label):
@@ -76,7 +76,7 @@ def test_the_expert_steers_and_assigns_a_second_file(tab, tmp_path):
     tab.button("Undo the threshold").click()
     tab.button("Undo the name").wait_for()
 
-    choose(tab, "Merge with", "3: Cluster 3")
+    choose(tab, "Merge with", "Cluster 3 (50)")
     tab.wait_for("3 clusters · ")
     tab.drag("member", 40, 120)
     tab.button("Make a cluster").click()

@@ -181,7 +181,7 @@ def recording_plot(excerpt: Excerpt, look: Look = SCREEN) -> hv.Overlay:
         return look.figure(dated, *excerpt.labels)
     # This back end's rectangles take no dates, so the axis is told that its numbers are days.
     days = [_with_x(layer, lambda x: x / (1000 * _ONE_DAY)) for layer in layers]
-    return look.figure(days, *excerpt.labels, hooks=[_show_dates])
+    return look.figure(days, *excerpt.labels, hooks=[show_dates])
 
 
 def _fills(pieces: pd.DataFrame, look: Look) -> list[str]:
@@ -192,7 +192,7 @@ def _fills(pieces: pd.DataFrame, look: Look) -> list[str]:
     ]
 
 
-def _show_dates(plot: Any, _: object) -> None:
+def show_dates(plot: Any, _: object) -> None:
     plot.handles["axis"].xaxis_date()
     plot.handles["fig"].autofmt_xdate()
 

@@ -11,7 +11,7 @@ from ushapelet.discovery.results import Shapelet
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import HandlePlot
-from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge
+from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
 from ushapelet_app.pages.clusters.series import SeriesCard, match_in
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.clusters.decisions import threshold_plot
@@ -40,11 +40,11 @@ class Adjusting(pn.viewable.Viewer):
         self._fields = row(
             *(self._name, self._merge),
             sizing_mode="stretch_width",
-            margin=(4, 6, 6, 0),
+            margin=(10, 6, 0, 0),
             styles={"flex": "none"},
         )
         self._table.layout.visible = True
-        self._list = Card("choices", stack(self._table, self._fields), share=0.42)
+        self._list = Card("choices", stack(self._fields, self._table), share=0.42)
         self._list.explain(
             "Clusters and u-shapelets",
             "Click a cluster to change it, or another u-shapelet to make a cluster from it. "
@@ -157,8 +157,9 @@ class Adjusting(pn.viewable.Viewer):
         self._name.disabled = self._merge.disabled = clusters.busy
         if not clusters.busy:
             self._name.param.update(value=names[cluster], value_input=names[cluster])
-            # Numbered, since Panel would take a name like "1" for the value 1.
-            options = {f"{c + 1}: {name}": c for c, name in enumerate(names) if c != cluster}
+            options = {
+                key: c for key, c in sized_names(clusters.result).items() if cluster != c >= 0
+            }
             offer(self._merge, {"Choose…": _NOBODY} | options, _NOBODY)
 
     def _draw_series(self) -> None:

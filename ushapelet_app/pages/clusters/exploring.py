@@ -10,11 +10,11 @@ from markupsafe import Markup
 
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet_app.pages.clusters.figures import AreaPlot
-from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge
+from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
 from ushapelet_app.pages.clusters.series import Brush, SeriesCard
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import group_names, groups_of
+from ushapelet_app.plots.clusters.marks import groups_of
 from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
@@ -61,12 +61,7 @@ class Explorer(pn.viewable.Viewer):
 
     def _adopt(self, *_: object) -> None:
         result, options = self._result, {"All clusters": _EVERY_CLUSTER}
-        if result:
-            names, sizes = (
-                group_names(result),
-                np.bincount(result.labels + 1, minlength=len(result.names) + 1),
-            )
-            options |= {f"{names[c]} ({sizes[c + 1]:,})": c for c in groups_of(result)}
+        options |= sized_names(result) if result else {}
         offer(self._filter, options, _EVERY_CLUSTER, visible=bool(result))
         self.area = None
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
@@ -16,7 +17,7 @@ from ushapelet_app.export.tables import labels_csv
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.data.controls import BUTTON
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import group_names
+from ushapelet_app.plots.clusters.marks import group_names, groups_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.reports import Report
@@ -32,6 +33,13 @@ _SHEET_CSS = (Path(__file__).parents[2] / "assets" / "sheet.css").read_text()
 def badge(grouping: ClusterSnapshot, cluster: int, limit: int = 24) -> Markup:
     """A cluster's colour and name."""
     return swatch(SCREEN.palette.group(cluster), shorten(group_names(grouping)[cluster], limit))
+
+
+def sized_names(result: ClusterSnapshot) -> dict[str, int]:
+    """Each group by its name and size, as the options of a field."""
+    names = group_names(result)
+    sizes = np.bincount(result.labels + 1, minlength=len(names))
+    return {f"{names[group]} ({sizes[group + 1]:,})": group for group in groups_of(result)}
 
 
 def waiting_for(report: Report, doing: str) -> str:

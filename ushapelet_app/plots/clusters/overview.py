@@ -13,6 +13,7 @@ from ushapelet.timebase import TimeBase
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import facts, group_names, groups_of, sample_of, series_dots
 from ushapelet_app.plots.look import SCREEN, Look
+from ushapelet_app.plots.recording import show_dates
 
 MAP_DOTS = 3000
 Area = tuple[float, float, float, float]  # left, bottom, right, top
@@ -115,8 +116,4 @@ def _on_axis(frame: pd.DataFrame, look: Look) -> tuple[np.ndarray, np.ndarray, s
 
         layouts = DatetimeTickFormatter(days="%d %b", months="%b %Y", hours="%d %b %H:%M")
         return left, right, "Date", {"xticks": DatetimeTicker(), "xformatter": layouts}
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
-    ticks = AutoDateLocator()
-    options = {"xticks": ticks, "xformatter": ConciseDateFormatter(ticks)}
-    return left / _DAY_MS, right / _DAY_MS, "Date", options
+    return left / _DAY_MS, right / _DAY_MS, "Date", {"hooks": [show_dates]}

@@ -81,7 +81,7 @@ def power(data: Path) -> None:
     steps = [prepare.SetTime("15 min", "1997-01-01"), prepare.CutCalendar("day")]
     days = prepare.apply(recording, steps)
     dates = pd.DatetimeIndex(days.table["start"])
-    off = (dates.dayofweek > 4) | dates.strftime("%m-%d").isin(DUTCH_HOLIDAYS)
+    off = (dates.day_of_week > 4) | dates.strftime("%m-%d").isin(DUTCH_HOLIDAYS)
     result = drain(ushapelet.cluster(days))
     print(f"Dutch power demand, days off against working days: {result.note}")
     print(ushapelet.metrics.confusion(np.where(off, "off", "working"), result.labels))

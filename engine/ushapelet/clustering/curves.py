@@ -57,6 +57,12 @@ class Curves:
         spreads = np.repeat(self.spreads(), self.lengths)
         return Curves(self.centred().values / np.where(spreads > 0, spreads, 1), self.lengths)
 
+    def extended(self, margin: int) -> "Curves":
+        """With the first and last values of each series held for `margin` samples more."""
+        lengths = np.where(self.lengths, self.lengths + 2 * margin, 0)
+        within = np.clip(_counting(lengths) - margin, 0, np.repeat(self.lengths - 1, lengths))
+        return Curves(self.values[np.repeat(self.starts, lengths) + within], lengths)
+
     def pooled(self, factor: int) -> "Curves":
         """The mean of each whole run of `factor` samples."""
         if factor == 1:

@@ -26,6 +26,8 @@ _MOST_CONDITIONS = 3
 _WORTHWHILE = 0.025
 # Between equally faithful conditions, the one whose values differ more inside and out is better.
 _ROOM_CREDIT = 0.01
+# A series further than this from a shape hardly has it, whatever that says of its cluster.
+_LOOSE, _LOOSE_PENALTY = 0.8, 0.4
 _LEVEL_SPANS = (2, 4, 6, 12, 24)
 
 
@@ -107,6 +109,8 @@ class Explainer:
     ) -> tuple[_Option, float, np.ndarray]:
         values = np.array([-option.values if option.above else option.values for option in options])
         scores, thresholds, room = best_thresholds(values, members, self._weights, so_far, either)
+        has = np.array([isinstance(one.what, Candidate) and not one.above for one in options])
+        scores -= has * _LOOSE_PENALTY * np.maximum(thresholds - _LOOSE, 0)
         best = int(np.argmax(scores + _ROOM_CREDIT * room))
         return (
             options[best],

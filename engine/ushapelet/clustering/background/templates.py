@@ -12,6 +12,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.distance.matching import match
 
 _AS_WELL = 0.7
+_OVERHANG_PARTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,9 @@ class Templates:
         standing = np.zeros((len(data), len(self.templates)))
         for index, template in enumerate(self.templates):
             channel, length, differenced = template.scale
-            windows = curves[channel].prepared(1, differenced).windows(length)
+            # A template has quiet flanks, which may hang over the end of a series.
+            reaching = curves[channel].extended(length // _OVERHANG_PARTS)
+            windows = reaching.prepared(1, differenced).windows(length)
             standing[:, index] = template.standing(match(windows, template.values)[0])
         passed = np.where(standing > self.limits, standing, 0)
         best = passed.argmax(axis=1)

@@ -15,18 +15,27 @@ RARE_SHARE = 0.1
 # An even density gives a valley this clear about once in 20,000 tries.
 _EVIDENCE = 10
 _WITNESSES = 3
+# Past this many quartile ranges from the median, a group is unlikely enough to need less evidence.
+_FAR_OUT = 2
+_EVIDENCE_FAR_OUT = 3
+
+
+def _resolution(row: np.ndarray) -> float:
+    """Steps between whole numbers are no valleys, nor are slight ones beside the spread."""
+    distinct = np.unique(row[~np.isnan(row)])
+    if len(distinct) < 2:
+        return np.inf
+    grain = np.diff(distinct).min() if len(distinct) > 2 else 0
+    spread = np.subtract(*np.nanquantile(row, [0.75, 0.25])) or np.ptp(distinct)
+    return float(max(grain, spread / 10))
 
 
 def _valleys(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Valley]]:
-    """Each row that has a clear valley. Steps between whole numbers are no valleys."""
+    """Each row that has a clear valley."""
     for row in rows:
-        distinct = np.unique(row[~np.isnan(row)])
-        if len(distinct) > 1:
-            grain = np.diff(distinct).min() if len(distinct) > 2 else 0
-            spread = np.subtract(*np.nanquantile(row, [0.75, 0.25])) or np.ptp(distinct)
-            (valley,) = find_valleys(row[np.newaxis], max(grain, spread / 10))
-            if valley.evidence > _EVIDENCE:
-                yield row, valley
+        (valley,) = find_valleys(row[np.newaxis], _resolution(row))
+        if valley.evidence > _EVIDENCE:
+            yield row, valley
 
 
 def has_valley(views: Sequence[View]) -> bool:
@@ -66,12 +75,16 @@ def rare_conditions(data: Dataset) -> Iterator[tuple[Condition, float]]:
     taken = np.zeros(len(data), bool)
     for name in data.covariates:
         values = covariate(data, name)
-        middle = np.median(values[~np.isnan(values)]) if not np.isnan(values).all() else 0
+        if np.isnan(values).all():
+            continue
+        low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75])
         for above in (False, True):
-            half = np.where((values >= middle) if above else (values <= middle), values, np.nan)
-            for _, valley in _valleys(half[np.newaxis]):
-                condition = Condition(Covariate(name), valley.threshold, above)
-                holds = condition.holds(values)
-                if holds.mean() <= RARE_SHARE and not (holds & taken).any():
-                    taken |= holds
-                    yield condition, valley.width
+            tail = np.where((values >= high) if above else (values <= low), values, np.nan)
+            (valley,) = find_valleys(tail[np.newaxis], _resolution(values))
+            condition = Condition(Covariate(name), valley.threshold, above)
+            holds = condition.holds(values)
+            far_out = abs(valley.threshold - middle) > _FAR_OUT * (high - low)
+            clear = valley.evidence > (_EVIDENCE_FAR_OUT if far_out else _EVIDENCE)
+            if clear and holds.mean() <= RARE_SHARE and (holds & taken).sum() < holds.sum() / 4:
+                taken |= holds
+                yield condition, valley.width

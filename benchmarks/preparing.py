@@ -1,17 +1,18 @@
 """Peak detection against annotated beats, and the cost of preparing long recordings.
 
-Usage: python benchmarks/preparing.py FOLDER_WITH_MIT_BIH_RECORDS
+    python benchmarks/preparing.py DATA
+
+The MIT-BIH records are read from DATA/recordings/mitdb.
 """
 
-import sys
 import time
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
-import wfdb
 
-from ushapelet import Dataset, TimeBase, prepare, samples
+from common import parser_with_data
+from ushapelet import Dataset, TimeBase, load, prepare, samples
 from ushapelet.prepare.peaks import detect_peaks
 
 
@@ -33,26 +34,44 @@ def cost(name: str, step: prepare.Step, data: Dataset) -> None:
     print(f"{name}: {step.describe()} {seconds:.2f} s, {peak / 1e6:.0f} MB")
 
 
-for path in sorted(Path(sys.argv[1]).glob("*.atr")):
-    name = str(path.with_suffix(""))
-    record, notes = wfdb.rdrecord(name), wfdb.rdann(name, "atr")
-    beats = notes.sample[np.isin(notes.symbol, list("NLRBAaJSVrFejnE/fQ"))]
-    for lead, signal in zip(record.sig_name, record.p_signal.T, strict=True):
-        found = detect_peaks(signal).positions
-        hits = matches(found, beats, 0.15 * record.fs)
+def detection(header: Path) -> None:
+    record = load(header)
+    assert record.events is not None and record.time
+    events = record.events
+    beats = events["sample"][events["symbol"].isin(list("NLRBAaJSVrFejnE/fQ"))].to_numpy()
+    for channel, lead in enumerate(record.channels):
+        found = detect_peaks(record.signal(0, channel)).positions
+        hits = matches(found, beats, 0.15 * record.time.rate)
         print(
-            f"{path.stem} {lead}: {len(beats)} beats, sensitivity {hits / len(beats):.2%}, "
+            f"{header.stem} {lead}: {len(beats)} beats, sensitivity {hits / len(beats):.2%}, "
             f"precision {hits / len(found):.2%}"
         )
 
-day = Dataset.from_series([np.tile(samples.load("ecg").series[0], 288)], time=TimeBase(1 / 360))
-for step in (
-    prepare.CutAtPeaks(),
-    prepare.CutWindows("10 s"),
-    prepare.Detrend("1 s"),
-    prepare.Resample("100 Hz"),
-):
-    cost("24 h of ECG", step, day)
-sound = np.resize(samples.load("speech").series[0].astype(np.float32), 44_100 * 3600)
-for step in (prepare.Mfcc(), prepare.Envelope()):
-    cost("1 h of sound", step, Dataset.from_series([sound], time=TimeBase(1 / 44_100)))
+
+def costs() -> None:
+    day = Dataset.from_series([np.tile(samples.load("ecg").series[0], 288)], time=TimeBase(1 / 360))
+    for step in (
+        prepare.CutAtPeaks(),
+        prepare.CutWindows("10 s"),
+        prepare.Detrend("1 s"),
+        prepare.Resample("100 Hz"),
+    ):
+        cost("24 h of ECG", step, day)
+    sound = np.resize(samples.load("speech").series[0].astype(np.float32), 44_100 * 3600)
+    for step in (prepare.Mfcc(), prepare.Envelope()):
+        cost("1 h of sound", step, Dataset.from_series([sound], time=TimeBase(1 / 44_100)))
+
+
+def main() -> None:
+    parser = parser_with_data(__doc__)
+    folder = parser.parse_args().data / "recordings" / "mitdb"
+    headers = sorted(folder.glob("*.hea"))
+    if not headers:
+        parser.error(f"{folder} holds no WFDB record")
+    for header in headers:
+        detection(header)
+    costs()
+
+
+if __name__ == "__main__":
+    main()

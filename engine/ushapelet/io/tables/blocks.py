@@ -80,7 +80,10 @@ def _parse_clean(block: bytes, plan: Plan) -> Parsed | None:
             csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(block) + 1),
             csv.ParseOptions(delimiter=plan.separator, ignore_empty_lines=plan.width > 1),
             csv.ConvertOptions(
-                column_types=types, null_values=_NULLS, decimal_point=plan.spelling.decimal
+                column_types=types,
+                null_values=_NULLS,
+                decimal_point=plan.spelling.decimal,
+                check_utf8=False,  # `parse_block` has seen to that
             ),
         )
     except pa.ArrowInvalid:

@@ -106,7 +106,7 @@ def gather(blocks: Iterable[bytes], plan: Plan, size: int) -> Gathered:
     with ThreadPoolExecutor(_THREADS) as pool:
         for block in blocks:
             waiting.append((pool.submit(parse_block, block, plan), len(block)))
-            if len(waiting) > 2 * _THREADS:
+            if len(waiting) > _THREADS + 1:
                 take_next()
         while waiting:
             take_next()

@@ -13,7 +13,7 @@ from ushapelet.io.decoding import decode, undecodable
 _HEAD_LINES = 200
 _HEAD_BYTES = 1 << 19
 _FEWEST_HEAD_LINES = 8
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 21
 _LONGEST_LINE = 1 << 27
 _LINES_IN_A_CELL = 100
 

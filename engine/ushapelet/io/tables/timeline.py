@@ -147,17 +147,22 @@ def _shuffled(ticks: np.ndarray, series: np.ndarray) -> Timeline | None:
     positions = np.empty(len(ticks), dtype=np.int32)
     seen = np.zeros(len(ticks), dtype=bool)
     firsts = np.empty(count, dtype=np.int64)
-    for rows in _chunks(len(ticks)):
+
+    def locate(rows: slice) -> bool:
         owners = series[rows].astype(np.intp)
         exact = (ticks[rows] - lows.take(owners)) / step
         places = np.rint(exact)
         if abs(exact - places).max() > 1e-6:
-            return None
+            return False
         earliest = np.flatnonzero(places == 0)
         firsts[owners[earliest]] = rows.start + earliest
         positions[rows] = where = starts.take(owners) + places.astype(np.intp)
         seen[where] = True
-    return Timeline(lengths, firsts, float(step), positions) if seen.all() else None
+        return True
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        on_grid = all(pool.map(locate, _chunks(len(ticks))))
+    return Timeline(lengths, firsts, float(step), positions) if on_grid and seen.all() else None
 
 
 def _sorted(ticks: np.ndarray, series: np.ndarray) -> Timeline:

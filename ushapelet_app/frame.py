@@ -24,6 +24,7 @@ PAGES = {
     "Data": "ushapelet_app.pages.data:DataPage",
     "Search": "ushapelet_app.pages.search:SearchPage",
     "Clusters": "ushapelet_app.pages.clusters:ClustersPage",
+    "Kernels": "ushapelet_app.pages.kernels:KernelsPage",
 }
 
 _HEADER = 48
@@ -50,7 +51,7 @@ def create_app(source: Source | None = None) -> pmui.Page:
     workspace = Workspace(source or from_sample("trace"))
     pn.state.on_session_destroyed(lambda _: workspace.close())
     painter = Painter(curdoc(), workspace.poll)
-    painter.wake_on(*(job.param.status for job in workspace.jobs))
+    painter.wake_on(workspace.param.activity)
 
     menu = _menu(workspace)
     loaded = Text(align="center")
@@ -97,6 +98,9 @@ def _menu(workspace: Workspace) -> pmui.TabMenu:
 
 def _drop_target(workspace: Workspace) -> FilePicker:
     def take(paths: list[Path]) -> None:
+        if workspace.page == "Clusters" and workspace.clusters.take_drop:
+            workspace.clusters.take_drop(paths)
+            return
         workspace.open(Request(tuple(paths)))
         workspace.page = "Data"
 

@@ -6,7 +6,9 @@ import socket
 import sys
 import warnings
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
@@ -14,7 +16,6 @@ from tornado.websocket import WebSocketClosedError
 
 from ushapelet.errors import InputError
 from ushapelet_app.state.jobs import cancel_all
-from ushapelet_app.state.sources import from_files
 from ushapelet_app.state.warmup import start_warm_up
 
 _LOOPBACK = "127.0.0.1"
@@ -23,39 +24,51 @@ _LOOPBACK = "127.0.0.1"
 def serve(files: list[Path], port: int, open_browser: bool) -> None:
     """Serve until Ctrl-C. Every tab opens on `files`, or on a sample. Port 0 takes a free one."""
     port = _available(port)
-    gc.disable()  # the imports make no garbage, and looking for it costs a sixth of their time
-    try:
+    with _without_garbage_collection():
         from panel.io.server import get_server
 
-        from ushapelet_app.frame import create_app
-    finally:
-        gc.freeze()
-        gc.enable()
-    source = from_files(files) if files else None
+        from ushapelet_app.state.sources import from_files
 
-    server = get_server(
-        {"/": lambda: create_app(source)},
-        title="ushapelet",
-        address=_LOOPBACK,
-        port=port,
-        websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],
-        # So that the work of a closed tab ends within seconds.
-        check_unused_sessions_milliseconds=1000,
-        unused_session_lifetime_milliseconds=5000,
-    )
-    address = f"http://{_LOOPBACK}:{port}/"
+        source = from_files(files) if files else None
+        server = get_server(
+            {"/": lambda: create_app(source)},
+            title="ushapelet",
+            address=_LOOPBACK,
+            port=port,
+            websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],
+            # So that the work of a closed tab ends within seconds.
+            check_unused_sessions_milliseconds=1000,
+            unused_session_lifetime_milliseconds=5000,
+        )
+        # The port is open, so the browser can start while the rest is imported. Its request waits.
+        address = f"http://{_LOOPBACK}:{port}/"
+        print(f"ushapelet is running at {address} (Ctrl-C ends it)", flush=True)
+        if open_browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        from ushapelet_app.frame import create_app
+
+        import_module("holoviews.plotting.bokeh")
     logging.getLogger("asyncio").addFilter(_matters)
     # Harmless, and comes whenever a table is added to a page that is already open.
     warnings.filterwarnings("ignore", "reference already known")
     sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
     server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then
-    print(f"ushapelet is running at {address} (Ctrl-C ends it)", flush=True)
-    if open_browser:
-        Thread(target=webbrowser.open, args=[address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run_until_shutdown()
     cancel_all()
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Imports make no garbage, and looking for it costs a sixth of their time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)  # building a page, too, makes many objects and little garbage
+        gc.enable()
 
 
 def _matters(record: logging.LogRecord) -> bool:

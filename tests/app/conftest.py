@@ -4,6 +4,8 @@ import time
 import pytest
 
 from dashboard_driver import Server, Tab, find_chromium
+from ushapelet_app.state.sources import from_sample
+from ushapelet_app.state.workspace import Workspace
 
 
 @pytest.fixture(scope="session")
@@ -47,6 +49,18 @@ def open_tab(browser, server):
 @pytest.fixture
 def tab(open_tab):
     return open_tab()
+
+
+@pytest.fixture
+def workspace():
+    workspace = Workspace(from_sample("trace"))
+    yield workspace
+    workspace.close()
+
+
+@pytest.fixture
+def settle(workspace, until):
+    return lambda: until(lambda: not workspace.poll())
 
 
 @pytest.fixture

@@ -13,19 +13,6 @@ from ushapelet_app.plots.recording import Clock, excerpt_of, recording_plot
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.preparing import Entry, Preparing
 from ushapelet_app.state.sources import Request, Source, from_sample
-from ushapelet_app.state.workspace import Workspace
-
-
-@pytest.fixture
-def workspace():
-    workspace = Workspace(from_sample("trace"))
-    yield workspace
-    workspace.close()
-
-
-@pytest.fixture
-def settle(workspace, until):
-    return lambda: until(lambda: not workspace.poll())
 
 
 @pytest.fixture

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
@@ -16,6 +19,15 @@ def test_a_page_leaves_no_global_link_that_would_keep_its_data_alive():
     with set_curdoc(Document()):
         create_app()
     assert links() == before
+
+
+def test_the_opening_page_imports_no_other_page_and_no_compiler():
+    script = "import sys, ushapelet_app.frame as f; f.create_app(); print(*sys.modules)"
+    script = f"import ushapelet_app.state.warmup as w; w.start_warm_up = lambda: None; {script}"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    pages = {name.split(".")[2] for name in modules if name.startswith("ushapelet_app.pages.")}
+    assert pages == {"search", "wording"}
+    assert {"numba", "ushapelet.clustering", "ushapelet.kernels"}.isdisjoint(modules)
 
 
 def test_a_hidden_drawing_waits_and_many_changes_cost_one_drawing():

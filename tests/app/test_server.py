@@ -28,11 +28,13 @@ def test_a_bad_file_is_refused_before_serving(tmp_path):
 
 
 def test_every_tab_opens_on_the_given_file(browser, open_tab, tmp_path):
-    (tmp_path / "mine.csv").write_text("0.5,1.5,0.2\n1.1,0.3,0.9\n")
+    (tmp_path / "mine.csv").write_text("0.5\n1.5\n0.2\n1.1\n" * 300)
     with Server(tmp_path / "mine.csv") as own:
         assert urlsplit(own.url).hostname == "127.0.0.1"
         for tab in (open_tab(own.url), open_tab(own.url)):
             tab.wait_for("mine.csv")
+            tab.wait_for("Nothing changes until you apply it")
+            tab.plot("recording", "view.model.renderers[0].data_source.get_length() > 0")
             tab.page.close()
 
 

@@ -7,19 +7,6 @@ from ushapelet_app.pages.clusters import status as clusters_page
 from ushapelet_app.pages.search import status
 from ushapelet_app.state.settings import parse_lengths
 from ushapelet_app.state.sources import from_files, from_sample
-from ushapelet_app.state.workspace import Workspace
-
-
-@pytest.fixture
-def workspace():
-    workspace = Workspace(from_sample("trace"))
-    yield workspace
-    workspace.close()
-
-
-@pytest.fixture
-def settle(workspace, until):
-    return lambda: until(lambda: not workspace.poll())
 
 
 @pytest.fixture

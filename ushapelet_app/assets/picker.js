@@ -16,9 +16,11 @@ export function render({model, el}) {
   const label = (text) => button.textContent = text ?? model.text
   const cover = (text) => { veil.textContent = text ?? ""; veil.style.display = text ? "grid" : "" }
   const show = model.kind == "drop" ? cover : label
-  let bytes, sent
+  let bytes, sent, busy, lift
 
   function send(files) {
+    if (busy) return
+    busy = true
     files = files.filter(([name]) => !name.includes("/."))
     files.sort(([a], [b]) => a.localeCompare(b, "en", {numeric: true}))
     bytes = new Blob(files.map(([, file]) => file))
@@ -29,8 +31,10 @@ export function render({model, el}) {
   const fail = () => model.send_msg({unreadable: true})
 
   model.on("msg:custom", ({more}) => {
+    busy = more
     show(more ? `Sending ${Math.floor(100 * sent / (bytes.size || 1))}%` : null)
-    if (more) bytes.slice(sent, sent += CHUNK).arrayBuffer().then((chunk) => model.send_msg({chunk}), fail)
+    if (!more) return
+    bytes.slice(sent, sent += CHUNK).arrayBuffer().then((chunk) => model.send_msg({chunk}), fail)
   })
 
   label()
@@ -50,8 +54,12 @@ export function render({model, el}) {
     event.preventDefault()
     act(event)
   }
-  document.addEventListener("dragover", withFiles(() => cover(model.text)))
-  veil.addEventListener("dragleave", () => cover())
+  document.addEventListener("dragover", withFiles(() => {
+    if (!busy) cover(model.text)
+    // Browsers do not always say that a drag has been abandoned, but they repeat this event.
+    clearTimeout(lift)
+    lift = setTimeout(() => busy || cover(), 600)
+  }))
   document.addEventListener("drop", withFiles(({dataTransfer}) => {
     const items = [...dataTransfer.items].filter((item) => item.kind == "file")
     const found = items.map((item) => {

@@ -29,7 +29,7 @@ class Browsing(param.Parameterized):
         self.preparing = preparing
         self.listing, self.drawing = Job(), Job()
         self.jobs = [self.listing, self.drawing]
-        preparing.workspace.jobs += self.jobs
+        preparing.workspace.track(*self.jobs)
         self.outcome: Outcome | None = None
         self.drawn = 0  # the series, or the recording that it is a piece of
         self.window: Window | None = None

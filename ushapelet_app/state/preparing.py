@@ -60,7 +60,7 @@ class Preparing(param.Parameterized):
         self.workspace = workspace
         self.examining, self.proposing, self.trying = Job(), Job(), Job()
         self.jobs = [self.examining, self.proposing, self.trying]
-        workspace.jobs += self.jobs
+        workspace.track(*self.jobs)
         self._plain: Outcome | None = None
         self._trail: Trail = ()
         for job in self.jobs:

@@ -1,20 +1,29 @@
 """Everything that one browser tab holds."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, TypeVar
 
 import param
 
-from ushapelet_app.state.clusters import Clusters
+from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.jobs import Job
-from ushapelet_app.state.search import Search
 from ushapelet_app.state.sources import Question, Request, Source, answer
 from ushapelet_app.state.uploads import Uploads
 
+if TYPE_CHECKING:
+    from ushapelet_app.state.clusters import Clusters
+    from ushapelet_app.state.search import Search
+
+AnyAnalysis = TypeVar("AnyAnalysis", bound=Analysis)
+
 
 class Workspace(param.Parameterized):
+    """Each analysis is imported and made when it is first asked for, so start-up pays for none."""
+
     source: param.Parameter[Source] = param.Parameter()
     page = param.String("Search", doc="The name of the page on show")
+    activity = param.Event(doc="Fires when the status of any job changes")
 
     def __init__(self, source: Source) -> None:
         super().__init__(source=source)
@@ -22,10 +31,32 @@ class Workspace(param.Parameterized):
         self.loading = Job()
         self.attempt: Request | None = None  # the files of the latest load, whatever came of it
         self.question: Question | None = None
-        self.search = Search(source.data)
-        self.clusters = Clusters(source.data)
-        self.analyses = [self.search, self.clusters]
-        self.jobs = [self.loading, *(job for analysis in self.analyses for job in analysis.jobs)]
+        self.analyses: list[Analysis] = []
+        self.jobs: list[Job] = []
+        self.track(self.loading)
+
+    @cached_property
+    def search(self) -> "Search":
+        from ushapelet_app.state.search import Search
+
+        return self.add(Search(self.source.data))
+
+    @cached_property
+    def clusters(self) -> "Clusters":
+        from ushapelet_app.state.clusters import Clusters
+
+        return self.add(Clusters(self.source.data))
+
+    def add(self, analysis: AnyAnalysis) -> AnyAnalysis:
+        """Have an analysis follow the data, and its jobs be polled."""
+        self.analyses.append(analysis)
+        self.track(*analysis.jobs)
+        return analysis
+
+    def track(self, *jobs: Job) -> None:
+        self.jobs += jobs
+        for job in jobs:
+            job.param.watch(lambda _: self.param.trigger("activity"), "status")
 
     def load(self, read: Callable[[], Source | Question], attempt: Request | None = None) -> None:
         """Replace the data in the background. If `read` fails, data and results stay."""

@@ -1,11 +1,13 @@
 """Buttons, and a drop target, that stream files from the browser to disk."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
 import param
 from panel.custom import JSComponent
+from panel.io import state
 
 from ushapelet.errors import InputError
 from ushapelet_app.state.uploads import Uploads
@@ -37,6 +39,9 @@ class FilePicker(JSComponent):
         self._uploads, self._on_files, self._refuse = uploads, on_files, on_error
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
+        state.onload(partial(self._take, message))  # a drop may come before the page is ready
+
+    def _take(self, message: dict[str, Any]) -> None:
         more = False
         try:
             if "unreadable" in message:

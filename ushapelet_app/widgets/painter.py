@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass
 
@@ -48,7 +49,8 @@ class _Loop:
         working = True
         self.ticks += 1
         try:
-            with hold(self._document):
+            # Panel drops held changes until the browser has said that it is ready.
+            with hold(self._document) if state.loaded else nullcontext():
                 working = self._poll()
                 ready = [d for d in self.due() if d.next_time <= time.monotonic()]
                 if ready:

@@ -19,7 +19,8 @@ class Switcher(pn.viewable.Viewer):
         self._menu, self._builders, self._painter = menu, builders, painter
         self._holders = [stack(visible=False) for _ in builders]
         self._layout = stack(*self._holders)
-        menu.param.watch(self._switch, "active")
+        # Panel drops held changes until the browser has said that it is ready.
+        menu.param.watch(lambda _: pn.state.onload(self._switch), "active")
         self._switch()
 
     def __panel__(self) -> pn.viewable.Viewable:

@@ -23,7 +23,6 @@ class DataPage(pn.viewable.Viewer):
         super().__init__()
         preparing = Preparing(workspace)
         browsing = Browsing(preparing)
-        painter.wake_on(*(job.param.status for job in (*preparing.jobs, *browsing.jobs)))
         tabs = pmui.TabMenu(
             items=["Series", "File and corrections"],
             active=0,

@@ -1,18 +1,20 @@
 """The Search page's layout."""
 
+from functools import partial
+
 import panel as pn
 import panel_material_ui as pmui
 
-from ushapelet_app.pages.search.candidates import Candidates
 from ushapelet_app.pages.search.inspection import Inspection
 from ushapelet_app.pages.search.pointer import Pointer
 from ushapelet_app.pages.search.results import Results
 from ushapelet_app.pages.search.status import describe
+from ushapelet_app.state.search import Search
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, length_field
-from ushapelet_app.widgets.switcher import Switcher
+from ushapelet_app.widgets.switcher import Builder, Switcher
 
 
 class SearchPage(pn.viewable.Viewer):
@@ -35,9 +37,15 @@ class SearchPage(pn.viewable.Viewer):
             margin=(-8, 0, -4, 0),
             sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
         )
-        views = [lambda inner: Results(search, inner), lambda inner: Candidates(search, inner)]
+        views: list[Builder] = [partial(Results, search), partial(_candidates, search)]
         pointer = Pointer(workspace)
         self._layout = stack(bar, pointer, inspection, tabs, Switcher(tabs, views, painter))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
+
+
+def _candidates(search: Search, painter: Painter) -> pn.viewable.Viewer:
+    from ushapelet_app.pages.search.candidates import Candidates
+
+    return Candidates(search, painter)

@@ -19,6 +19,8 @@ from ushapelet.workers import serial_libraries
 BASELINES = ("kmeans", "spherical", "sparse", "nmf", "pca")
 _MOST_VALUES = 1 << 21
 _SPHERICAL_STEPS = 30
+# scikit-learn codes one window at a time, in Python.
+_SPARSE_WINDOWS = 1000
 
 
 def sliding_window_kernels(
@@ -27,7 +29,7 @@ def sliding_window_kernels(
     """(n_kernels, length[, channel]) kernels of norm 1, by one of `BASELINES`.
 
     Windows lie one sample apart. Where they would hold over two million values, a random share
-    of them is used.
+    of them is used; sparse coding uses a thousand.
     """
     data, method = as_dataset(data), one_of("baseline", method, BASELINES)
     count, seed = (
@@ -78,7 +80,7 @@ def _fit(rows: np.ndarray, method: str, count: int, seed: int) -> np.ndarray:
         return model.fit(rows - rows.min()).components_
     if method == "sparse":
         model = decomposition.MiniBatchDictionaryLearning(count, max_iter=2, random_state=seed)
-        return model.fit(rows).components_
+        return model.fit(rows[:: len(rows) // _SPARSE_WINDOWS + 1]).components_
     # k-means on the unit sphere, with the centres put back on it after each step.
     rows = preprocessing.normalize(rows)
     centres, _ = cluster.kmeans_plusplus(rows, count, random_state=seed)

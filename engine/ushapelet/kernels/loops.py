@@ -4,6 +4,9 @@ Signals are (channel, sample) and atoms (kernel, channel, frame), both float32. 
 is the sample at which its frame begins.
 """
 
+# mypy takes the typing context of an intrinsic for an argument.
+# mypy: disable-error-code="call-arg, var-annotated"
+
 from typing import Any, NamedTuple
 
 import numpy as np

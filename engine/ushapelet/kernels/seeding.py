@@ -107,7 +107,7 @@ def _stretch(frame: int) -> int:
 
 
 def _settle(tape: Tape, start: int, length: int, compact: bool) -> int:
-    """The start nearby whose window holds the most energy; if `compact`, its middle counts twice."""
+    """The start nearby whose window has the most energy; if `compact`, its middle counts twice."""
     running = tape.running_energy
     starts = np.arange(max(start - length // 2, 0), start + length // 2 + 1)
     starts = starts[starts + length < len(running)]

@@ -69,11 +69,11 @@ def resting_levels(data: Dataset, floor: bool) -> np.ndarray:
 
 
 def _dwelling(ordered: np.ndarray) -> float:
-    """The middle of the densest third, if it is far denser than its mirror image; or the median."""
+    """The middle of the densest third, if clearly denser than its mirror image; or the median."""
     third = len(ordered) // 3
     widths = ordered[third:] - ordered[:-third]
     densest = int(widths.argmin())
-    lopsided = widths[-1 - densest] > 1.5 * widths[densest]
+    lopsided = widths[-1 - densest] > 1.25 * widths[densest]
     return ordered[densest + third // 2 if lopsided else len(ordered) // 2]
 
 

@@ -104,6 +104,8 @@ class Steering(param.Parameterized):
             elif name == "merge":
                 cluster = arguments["clusters"][0]
         self._take(min(cluster, result.n_clusters - 1) if result else UNMATCHED)
+        if result and not (before and before.done):
+            self._show_source()
 
     def _take(self, cluster: int) -> None:
         self.clusters.scoring.reset()

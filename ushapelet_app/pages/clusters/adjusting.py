@@ -66,8 +66,11 @@ class Adjusting(pn.viewable.Viewer):
         right = stack(self._series, self._cut, styles={"flex": "1 1 0"})
         self._layout = row(self._list, right, min_height=480)
 
+        self._dragged_to: float | None = None
+        self._draw_fields()  # a field misses what it is sent while the browser first draws it
         self._name.param.watch(self._rename, "value")
         self._merge.param.watch(self._merge_with, "value")
+        self._threshold.value = round(steering.threshold, 3)
         self._threshold.param.watch(self._type_threshold, "value")
         chosen = clusters.param.grouping, steering.param.cluster, steering.param.shapelet
         jobs = clusters.job.param.status, clusters.editing.param.status
@@ -75,7 +78,6 @@ class Adjusting(pn.viewable.Viewer):
         painter.follow(self._draw_fields, *chosen, *jobs, rest=0)
         painter.follow(self._draw_cut, *chosen, steering.param.threshold, focus.param.series, *jobs)
         painter.follow(self._draw_series, *focus.causes, steering.param.shapelet)
-        self._dragged_to: float | None = None
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -12,11 +12,12 @@ from markupsafe import Markup
 
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Explanation
 from ushapelet.dataset import Dataset
+from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import SmallPlot
 from ushapelet_app.pages.clusters.parts import badge
 from ushapelet_app.pages.data.controls import BUTTON, button
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import groups_of
+from ushapelet_app.plots.clusters.marks import cited_shapelet, groups_of
 from ushapelet_app.plots.clusters.members import aligned_plot, members_plot
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import explanation_of
@@ -35,6 +36,9 @@ _EMPTY = Markup(
 _ADVICE = (
     "You can still ask for a number of clusters, look under Unusual, or make a cluster from a "
     "stretch under Adjust."
+)
+_REASON = Markup(
+    '<span style="color: var(--mui-palette-text-primary)">{}</span> <span title="{}">{}</span>{}'
 )
 _KEY = Markup(
     "<p>Left: some of a cluster’s series, bold or shaded where the reason applies. Right: its "
@@ -147,9 +151,11 @@ def _reason(
     )
     # Rounded down, so that 100% means that there is no exception.
     share = math.floor(100 * found.faithfulness + 1e-9) / 100
-    return Markup(
-        '<span style="color: var(--mui-palette-text-primary)">{}</span> <span title="{}">{}</span>'
-    ).format(found.sentence(data), detail, verdict.format(share))
+    aside = ""
+    if found.shapelet and not cited_shapelet(found):
+        source = wording.place(data, found.shapelet)
+        aside = f" · The shape on the right, from {source}, is no part of this reason."
+    return _REASON.format(found.sentence(data), detail, verdict.format(share), aside)
 
 
 def _make_up(data: Dataset, members: np.ndarray) -> str:

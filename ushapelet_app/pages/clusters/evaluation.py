@@ -52,10 +52,8 @@ class Evaluation(pn.viewable.Viewer):
         self._scores = SheetCard("scores", self._refit)
         self._confusion = SheetCard("confusion")
         self._comparison = SheetCard("comparison", self._compare)
-        self._layout = stack(
-            row(self._scores, self._confusion, styles={"flex": "2.1 1 0"}, min_height=300),
-            row(self._comparison, styles={"flex": "1 1 0"}, min_height=180),
-        )
+        self._top = row(self._scores, self._confusion)
+        self._layout = stack(self._top, row(self._comparison, styles={"flex": "1 0 180px"}))
         grouping, separation = clusters.param.grouping, clusters.separation.causes
         painter.follow(self._draw_scores, grouping, *separation, *clusters.stability.causes)
         painter.follow(self._draw_confusion, grouping, *separation)
@@ -113,7 +111,8 @@ class Evaluation(pn.viewable.Viewer):
 
     def _draw_confusion(self) -> None:
         card, separation = self._confusion, self._clusters.separation.value
-        card.layout.visible = known_labels(self._clusters.data) is not None
+        card.layout.visible = labelled = known_labels(self._clusters.data) is not None
+        self._top.styles = self._top.styles | {"flex": "1 0 350px" if labelled else "0 0 150px"}
         table = separation.confusion if separation else None
         card.explain(
             "Confusion matrix",

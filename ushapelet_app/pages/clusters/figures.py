@@ -15,7 +15,7 @@ class SmallPlot(LivePlot):
     def _equip(self, figure: Any) -> None:
         super()._equip(figure)
         for axis in figure.axis:
-            axis.ticker.desired_num_ticks = 3
+            axis.ticker.desired_num_ticks = 4
             axis.update(
                 axis_label_standoff=2,
                 axis_label_text_font_size="11px",

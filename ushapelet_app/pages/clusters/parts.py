@@ -28,6 +28,10 @@ from ushapelet_app.widgets.text import Text, swatch
 
 NO_RESULT = "This appears when a clustering has finished."
 _SHEET_CSS = (Path(__file__).parents[2] / "assets" / "sheet.css").read_text()
+_SWATCH_CSS = """.swatch {
+    display: inline-block; width: 9px; height: 9px; margin-right: 5px;
+    border-radius: 50%; background: currentColor;
+}"""
 
 
 def badge(grouping: ClusterSnapshot, cluster: int, limit: int = 24) -> Markup:
@@ -45,7 +49,7 @@ def sized_names(result: ClusterSnapshot) -> dict[str, int]:
 def waiting_for(report: Report, doing: str) -> str:
     """What to show in place of a report that is not complete."""
     share = getattr(report.value, "progress", 0)
-    return report.job.error or " · ".join([f"{doing}…", *wording.progress(report.job, share)])
+    return report.job.error or " · ".join([doing, *wording.progress(report.job, share)])
 
 
 def labels_download(focus: Focus, label: str, filename: str) -> pmui.FileDownload:
@@ -106,7 +110,7 @@ class Chooser(pn.viewable.Viewer):
             margin=0,
         )
         self._table.on_click(self._clicked)
-        self.layout = stack(self._table, visible=False)
+        self.layout = stack(visible=False)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self.layout
@@ -119,6 +123,9 @@ class Chooser(pn.viewable.Viewer):
         self._keys, self._table.hidden_columns = keys, list(hidden)
         if not table.equals(self._table.value):
             self._table.value = table
+        # Not before it has rows: the browser drops those that arrive while it builds a table.
+        if not self.layout.objects:
+            self.layout.append(self._table)
 
     def mark(self, key: Any) -> None:
         self._table.selection = [row for row, known in enumerate(self._keys) if known == key]
@@ -126,9 +133,3 @@ class Chooser(pn.viewable.Viewer):
     def _clicked(self, event: Any) -> None:
         if event.row < len(self._keys):
             self._on_choice(self._keys[event.row])
-
-
-_SWATCH_CSS = """.swatch {
-    display: inline-block; width: 9px; height: 9px; margin-right: 5px;
-    border-radius: 50%; background: currentColor;
-}"""

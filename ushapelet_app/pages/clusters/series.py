@@ -9,6 +9,7 @@ from markupsafe import Markup
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.pages.clusters.parts import NO_RESULT, badge
 from ushapelet_app.plots.axes import TimeAxis
+from ushapelet_app.plots.clusters.marks import cited_shapelet
 from ushapelet_app.plots.clusters.members import member_plot
 from ushapelet_app.state.focus import Focus, explanation_of
 from ushapelet_app.widgets.cards import PlotCard
@@ -42,7 +43,7 @@ class SeriesCard(PlotCard):
         """Mark the match to the u-shapelet of the series' own cluster."""
         focus, grouping = self._focus, self._focus.grouping
         found = grouping and explanation_of(grouping, grouping.labels[focus.series])
-        stretch = match_in(focus, found.shapelet if found else None)
+        stretch = match_in(focus, cited_shapelet(found))
         self.show_stretch(stretch, "Shaded: its match." if stretch else "")
 
     def show_stretch(self, stretch: Stretch | None, meaning: str) -> None:

@@ -5,8 +5,9 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
-from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot
+from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Explanation
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.look import KEY, Look, Tooltips
 from ushapelet_app.plots.thinning import spread
 
@@ -21,6 +22,13 @@ def group_names(grouping: ClusterSnapshot) -> np.ndarray:
 def groups_of(grouping: ClusterSnapshot) -> list[int]:
     """Every cluster, and then the unmatched if there are any."""
     return [*range(grouping.n_clusters), *[UNMATCHED] * bool((grouping.labels == UNMATCHED).any())]
+
+
+def cited_shapelet(explanation: Explanation | None) -> Shapelet | None:
+    """The cluster's u-shapelet, if its explanation speaks of it."""
+    if explanation and explanation.shapelet in explanation.shapelets:
+        return explanation.shapelet
+    return None
 
 
 def colours_of(labels: np.ndarray, look: Look) -> np.ndarray:

@@ -8,12 +8,13 @@ from ushapelet.clustering.results import Explanation
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.axes import TimeAxis, value_label
+from ushapelet_app.plots.clusters.marks import cited_shapelet
 from ushapelet_app.plots.look import SCREEN, Look
 from ushapelet_app.plots.series import DETAIL, match_line, series_line
 from ushapelet_app.plots.shapes import shape_line
 from ushapelet_app.plots.thinning import Line, joined, outline, spread
 
-MEMBER_LINES = 25
+MEMBER_LINES = 16
 _OTHER_LINES = 12
 _POINTS = 400
 
@@ -32,12 +33,10 @@ def members_plot(
     """
     axis, colour = TimeAxis.of(data), look.palette.group(cluster)
     conditions = explanation.conditions if explanation else ()
-    shapelet = explanation.shapelet if explanation else None
+    shapelet = cited_shapelet(explanation)
     measures = [c.measure for c in conditions if isinstance(c.measure, Shape | Level | Spread)]
-    channel = measures[0].channel if measures else shapelet.channel if shapelet else 0
-    if not (explanation and shapelet in explanation.shapelets and shapelet) or (
-        shapelet.channel != channel
-    ):
+    channel = measures[0].channel if measures else 0
+    if shapelet and shapelet.channel != channel:
         shapelet = None
     members = spread(np.flatnonzero(labels == cluster), MEMBER_LINES)
     by_value = any(one.channel == channel and not isinstance(one, Shape) for one in measures)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ushapelet.discovery.gap import screen_gaps
+from ushapelet.distance.mirrors import MirrorStore, merge_mirrors
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe
-from ushapelet.distance.sweep import Swept, empty_block, merge_mirrors, sweep_all, sweep_mirrored
+from ushapelet.distance.sweep import Swept, empty_block, sweep_all, sweep_mirrored
 from ushapelet.distance.vectors import LANES, SORT_LANES
 from ushapelet.distance.windows import Windows
 from ushapelet.workers import Workers
@@ -99,7 +100,7 @@ def _score(swept: Swept, balance: float) -> Scored:
 
 def all_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[tuple[Scored, float]]:
     """Score every candidate on every series. Each result comes with its share of the work."""
-    if len(windows.shards) == 1 and _mirror_bytes(pack := windows.pack(0)) <= _MIRROR_BYTES:
+    if len(windows.shards) == 1 and MirrorStore.bytes_for(pack := windows.pack(0)) <= _MIRROR_BYTES:
         later = np.cumsum(pack.windows.sum(axis=1)[::-1])[::-1]
         work = np.diff(pack.term_rows) * later
         yield from zip(_mirrored_gaps(windows, balance, workers), work / work.sum(), strict=True)
@@ -122,22 +123,16 @@ def groups_of(sources: Windows, share: float = 1.0) -> Iterator[Pack]:
             owed += share
 
 
-def _mirror_bytes(pack: Pack) -> int:
-    return int((pack.term_rows[-1] - pack.term_rows[1:]).sum()) * LANES * LANES * 4
-
-
 def _mirrored_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[Scored]:
     """Sweep each pair of groups once, and hold what the later one learns until its turn."""
     pack = windows.pack(0)
-    bounds = (pack.term_rows * LANES).tolist()
+    store = MirrorStore(pack)
 
-    def completed() -> Iterator[tuple[int, np.ndarray, list[np.ndarray]]]:
-        mirrors: list[np.ndarray] = []
+    def completed() -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         swept = workers.stream(_mirrored_unit, windows, range(pack.groups))
         for index, (block, mirror) in enumerate(swept):
-            size = bounds[index + 1] - bounds[index]
-            yield index, block, [earlier[:size] for earlier in mirrors]
-            mirrors = [*(earlier[size:] for earlier in mirrors), mirror]
+            store.add(index, mirror)
+            yield index, block, store.of(index)
 
     return workers.stream(_merge_unit, (windows, balance), completed())
 
@@ -148,12 +143,9 @@ def _mirrored_unit(windows: Windows, index: int) -> tuple[np.ndarray, np.ndarray
     return block, sweep_mirrored(pack, index, windows.rows, block)
 
 
-def _merge_unit(
-    shared: tuple[Windows, float], swept: tuple[int, np.ndarray, list[np.ndarray]]
-) -> Scored:
+def _merge_unit(shared: tuple[Windows, float], swept: tuple[int, np.ndarray, np.ndarray]) -> Scored:
     windows, balance = shared
     index, block, mirrors = swept
     pack = windows.pack(0)
-    if mirrors:
-        merge_mirrors(np.stack(mirrors), windows.rows[pack.series[:index]], block)
+    merge_mirrors(mirrors, windows.rows[pack.series[:index]], block)
     return _score(Swept.of(windows, pack.group(index), block, pack.flat_series), balance)

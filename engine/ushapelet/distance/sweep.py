@@ -92,19 +92,6 @@ def _scratch(group: Pack, targets: Pack) -> np.ndarray:
     return aligned((3, (widest + ROW_MULTIPLE + OVERRUN) * LANES), 0)
 
 
-@loop
-def merge_mirrors(mirrors: np.ndarray, rows: np.ndarray, block: np.ndarray) -> None:
-    """Raise a block by (earlier group, candidate, lane) results; `rows` is (group, lane)."""
-    for group in range(len(mirrors)):
-        mirror = mirrors[group]
-        for first in range(0, len(mirror), 512):
-            part = mirror[first : first + 512]
-            for lane in range(LANES):
-                best = block[rows[group, lane]][first:]
-                for k in range(len(part)):
-                    best[k] = max(best[k], part[k, lane])
-
-
 @inner_loop
 def slide_query(
     query: np.ndarray, at: int, step: int, length: int, values: np.ndarray, out: np.ndarray

@@ -15,7 +15,7 @@ from common import print_header, print_row
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from planted import planted, worst_recovery
 
-SEEDS = range(2)
+SEEDS = range(3)
 
 
 def ours(signal: np.ndarray, seed: int) -> np.ndarray:
@@ -33,14 +33,6 @@ def alphacsc(signal: np.ndarray, seed: int) -> np.ndarray:
         return model.fit(signal[np.newaxis, np.newaxis]).D_hat_[:, 0]
 
 
-def alphacsc_univariate(signal: np.ndarray, seed: int) -> np.ndarray:
-    """Its older solver, which wants short trials."""
-    from alphacsc import learn_d_z
-
-    options = {"reg": 0.2, "n_iter": 60, "ds_init": "chunk", "random_state": seed, "verbose": 0}
-    return learn_d_z(signal.reshape(-1, 1000), 4, 64, **options)[2]
-
-
 def sporco(signal: np.ndarray, seed: int) -> np.ndarray:
     import sporco.fft
     from sporco.dictlrn.cbpdndl import ConvBPDNDictLearn
@@ -56,7 +48,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print_header("Library", "CPU seconds", "Times ours", "Worst kernel of each seed")
     ours_took = 0.0
-    for learn in (ours, alphacsc, alphacsc_univariate, sporco):
+    for learn in (ours, alphacsc, sporco):
         learn(planted(0, size=2000)[0], 0)  # compiles and imports
         recoveries, start = [], time.process_time()
         with threadpool_limits(1):

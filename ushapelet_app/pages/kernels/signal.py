@@ -1,0 +1,126 @@
+"""The signal beside its events, and both versions of it to listen to."""
+
+import base64
+import io
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+import param
+from bokeh.models import BoxZoomTool, PanTool, WheelZoomTool
+from markupsafe import Markup
+
+from ushapelet.kernels.plan import is_audio
+from ushapelet_app.pages.kernels.chosen import waiting_hint
+from ushapelet_app.plots.axes import TimeAxis, shorten
+from ushapelet_app.plots.kernels.timeline import timeline_plot
+from ushapelet_app.plots.look import SCREEN
+from ushapelet_app.state.kernel_views import Excerpt
+from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.widgets.cards import PlotCard
+from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
+from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.text import Text, swatch
+
+_HEARD_SAMPLES = 500_000
+_LINE = Markup('<span style="color: {}">━</span> {}')
+_PLAYER = Markup(
+    '<label style="flex: 1; display: flex; gap: 8px; align-items: center" class="muted">{0}'
+    '<audio controls aria-label="{0}" style="flex: 1; width: 0; height: 30px" '
+    'src="data:audio/wav;base64,{1}"></audio></label>'
+)
+
+
+class Signal(pn.viewable.Viewer):
+    window = param.Parameter(doc="The samples of the excerpt that are zoomed in on; None for all")
+
+    def __init__(self, kernels: Kernels, painter: Painter) -> None:
+        super().__init__()
+        self._kernels, self._subject = kernels, ()
+        self._channel = pmui.Select(label="Channel", width=150, **SELECT)
+        self._pager = pmui.Pagination(count=1, sibling_count=0, color="primary", **COMPACT)
+        self._card = PlotCard(
+            "timeline", self._channel, self._pager, on_pick=self._pick, on_zoom=self._zoom
+        )
+        self._players = Text(css_classes=["players"])
+        self._card.layout.append(self._players)
+        self._offer()
+        kernels.param.watch(self._offer, "data")
+        self._channel.param.watch(lambda e: setattr(kernels, "channel", e.new or 0), "value")
+        self._pager.param.watch(lambda e: setattr(kernels, "part", e.new or 0), "value")
+        heard = kernels.param.excerpt, kernels.param.channel, self.param.window
+        seen = kernels.param.chosen, kernels.param.sort, kernels.job.param.status
+        painter.follow(self._draw, *heard, *seen, kernels.encoding.param.error, rest=0.1)
+        painter.follow(self._play, *heard, delay=0.3)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._card.layout
+
+    def _offer(self, *_: object) -> None:
+        count = len(self._kernels.parts.size)
+        offer_channels(self._channel, self._kernels.data)
+        self._pager.param.update(count=count, value=0, visible=count > 1)
+
+    def _pick(self, kernel: int) -> None:
+        if self._kernels.result:
+            self._kernels.chosen = kernel
+
+    def _zoom(self, low: float, high: float) -> None:
+        if excerpt := self._kernels.excerpt:
+            axis, size = TimeAxis.of(self._kernels.data), len(excerpt.values)
+            times = axis.at(excerpt.series, excerpt.first + np.arange(size))
+            first, end = np.searchsorted(times, [low, high]).tolist()
+            self.window = max(first - 1, 0), min(end + 1, size)
+
+    def _draw(self) -> None:
+        kernels, excerpt, data = self._kernels, self._kernels.excerpt, self._kernels.data
+        if excerpt is None:
+            self._card.explain("The signal and its events")
+            what = "The signal, its reconstruction, and when each kernel occurs"
+            self._card.hint(waiting_hint(kernels, kernels.encoding, what))
+            return
+        # These set the ticks, which a live plot cannot change.
+        subject = kernels.result, excerpt.part, kernels.channel, kernels.order
+        if subject != self._subject:
+            self._subject, self.window = subject, None  # type: ignore[assignment]
+        palette, off = SCREEN.palette, len(excerpt.off)
+        legend = Markup("{} {} {} Drag to zoom; click a dot for its kernel.").format(
+            _LINE.format(palette.far, "Signal,"),
+            _LINE.format(palette.near, f"reconstruction{f' with {off} switched off' * bool(off)},"),
+            swatch(palette.group(kernels.chosen), f"kernel {kernels.chosen + 1} shaded."),
+        )
+        name = f"in {'series ' * (len(data) > 1)}{shorten(data.ids[excerpt.series], 30)}"
+        self._card.explain("The signal and its events", legend, name)
+        plot = timeline_plot(
+            data, excerpt, kernels.order, kernels.chosen, kernels.channel, self.window
+        )
+        self._card.draw(plot, subject)
+        # The lanes keep their height.
+        (pane,) = self._card.plot.layout.select(pn.pane.Bokeh)
+        for tool in (BoxZoomTool, PanTool, WheelZoomTool):
+            pane.object.set_select({"type": tool}, {"dimensions": "width"})
+
+    def _play(self) -> None:
+        data, excerpt = self._kernels.data, self._kernels.excerpt
+        if excerpt is None or data.time is None or not is_audio(data):
+            self._players.say("")
+            return
+        players = _players(excerpt, self._kernels.channel, self.window, round(data.time.rate))
+        self._players.say(Markup('<div style="display: flex; gap: 16px">{}</div>').format(players))
+
+
+def _players(excerpt: Excerpt, channel: int, window: tuple[int, int] | None, rate: int) -> Markup:
+    """The start of the stretch on show, both versions at one volume."""
+    import soundfile
+
+    part = slice(*window or (None,))
+    sounds = np.array(
+        [a[part, channel][:_HEARD_SAMPLES] for a in (excerpt.values, excerpt.rebuilt)]
+    )
+    sounds = np.ma.filled(np.ma.masked_invalid(sounds) - np.ma.masked_invalid(sounds[0]).mean(), 0)
+    players = Markup("")
+    for name, sound in zip(("Original", "Reconstruction"), sounds, strict=True):
+        file = io.BytesIO()
+        soundfile.write(file, 0.8 * sound / (np.abs(sounds).max() or 1), rate, format="WAV")
+        players += _PLAYER.format(name, base64.b64encode(file.getvalue()).decode())
+    return players

@@ -1,0 +1,118 @@
+"""Kernels themselves: aligned occurrences, spectra, the objective, and methods side by side."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import holoviews as hv
+import numpy as np
+
+from ushapelet.dataset import Dataset
+from ushapelet.kernels.spectra import Spectrum, spectrum
+from ushapelet_app.plots.axes import TimeAxis
+from ushapelet_app.plots.look import SCREEN, Look
+from ushapelet_app.plots.thinning import Line, joined, outline
+
+_POINTS = 400
+_FLOOR_DB = -50
+
+
+class FrequencyAxis(NamedTuple):
+    """Hz or, for slow data, cycles in a unit that suits it. A spectrum's are times `factor`."""
+
+    unit: str
+    factor: float
+
+    @classmethod
+    def of(cls, data: Dataset) -> "FrequencyAxis":
+        if data.time is None:
+            return cls("per sample", 1.0)
+        if data.time.step <= 1:
+            return cls("Hz", 1.0)
+        unit, per_sample = data.time.display_unit(50)
+        return cls(f"per {unit.removesuffix('s')}", data.time.step / per_sample)
+
+    def number(self, frequency: float) -> str:
+        value = frequency * self.factor
+        return f"{value:,.0f}" if value >= 99.5 else f"{value:.2g}"
+
+    def describe(self, frequency: float) -> str:
+        return f"{self.number(frequency)} {self.unit}"
+
+
+def decibels(found: Spectrum, points: int = _POINTS) -> Line:
+    """Frequencies from a quarter of a cycle a kernel upwards, and power below the peak's."""
+    at = np.unique(np.geomspace(4, len(found.power) - 1, 4 * points).round().astype(int))
+    power = np.maximum.reduceat(found.power, at) / (found.power.max() or 1)
+    level = np.maximum(10 * np.log10(power + 1e-12), _FLOOR_DB)
+    return found.frequencies[at], level
+
+
+def aligned_plot(
+    data: Dataset,
+    kernel: np.ndarray,
+    number: int,
+    windows: np.ndarray,
+    channel: int = 0,
+    look: Look = SCREEN,
+) -> hv.Overlay:
+    """A kernel over the stretches in which it occurs."""
+    axis = TimeAxis.of(data, len(kernel))
+
+    def line(values: np.ndarray) -> Line:
+        kept = outline(values[:, channel], _POINTS)
+        return kept * axis.per_sample, values[kept, channel]
+
+    layers = [
+        look.line(*joined(map(line, windows)), look.palette.far, 1, 0.35),
+        look.line(*line(kernel.reshape(len(kernel), -1)), look.palette.group(number), 3),
+    ]
+    return look.figure(layers, axis.label, "Value over amplitude")
+
+
+def spectrum_plot(data: Dataset, found: Spectrum, colour: str, look: Look = SCREEN) -> hv.Overlay:
+    """A power spectrum, with a band over its peak's width, as far as there is power."""
+    axis, level = (
+        FrequencyAxis.of(data),
+        10 * np.log10(found.power / (found.power.max() or 1) + 1e-12),
+    )
+    end = 3 * int(np.searchsorted(found.power.cumsum(), 0.97)) + 64
+    kept = outline(level[:end], 2 * _POINTS)
+    low, high = (max(found.centre + s * found.bandwidth, 0) * axis.factor for s in (-0.5, 0.5))
+    layers = [
+        look.boxes((low, _FLOOR_DB, high, 0), colour, 0.14),
+        look.line(found.frequencies[kept] * axis.factor, level[kept].clip(_FLOOR_DB), colour, 2),
+    ]
+    return look.figure(layers, f"Frequency ({axis.unit})", "Power (dB)")
+
+
+def objective_plot(objective: Sequence[float], look: Look = SCREEN) -> hv.Overlay:
+    rounds, colour = np.arange(len(objective)), look.palette.near
+    tooltips = [("Round", "@x{0}"), ("Cost", "@y{0.0000}")]
+    layers = [
+        look.line(rounds, objective, colour, 2),
+        look.dots({"x": rounds, "y": np.array(objective)}, colour, 5, 1, tooltips),
+    ]
+    return look.figure(layers, "Round", "Cost", yticks=3)
+
+
+def methods_plot(
+    methods: Mapping[str, np.ndarray], channel: int = 0, look: Look = SCREEN
+) -> hv.Overlay:
+    """A column for each method: its kernels and, under them, their spectra."""
+
+    def cell(column: int, row: int, x: np.ndarray, y: np.ndarray) -> Line:
+        x, y = ((v - v.min()) / (np.ptp(v) or 1) - 0.5 for v in (x, y))
+        return column + 0.86 * x, row + 0.78 * y
+
+    count, layers = max(map(len, methods.values())), []
+    for number in range(count):
+        lines = []
+        for column, kernels in enumerate(methods.values()):
+            values = kernels[number].reshape(kernels.shape[1], -1)[:, channel]
+            kept, (frequencies, level) = outline(values, _POINTS), decibels(spectrum(values), 40)
+            lines.append(cell(column, count - number, kept, values[kept]))
+            lines.append(cell(column, 0, np.log(frequencies), 10 ** (level / 20)))
+        layers.append(look.line(*joined(lines), look.palette.group(number), 1.3))
+    rows = [(0, "Spectra"), *((count - number, str(number + 1)) for number in range(count))]
+    ticks = {"xticks": list(enumerate(methods)), "yticks": rows}
+    return look.figure(layers, "Method", "Kernel", show_grid=False, **ticks)

@@ -35,6 +35,13 @@ function says(node, text) {
 }
 """
 
+# Drops a file of a name and a text on the window.
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer()
+    dataTransfer.items.add(new File([text], name))
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))
+}"""
+
 
 def find_chromium():
     return next(filter(None, map(shutil.which, _BROWSERS)), None)

@@ -86,6 +86,17 @@ def test_a_level_is_shaded_over_its_hours_at_its_threshold(case):
     assert line["y"][:2].tolist() == [0.4, 0.4]
 
 
+def test_a_cluster_that_lost_all_its_series_is_still_drawn(case):
+    data, _, found = case
+    elsewhere = np.ones(len(data), int)
+    for plot in (
+        members_plot(data, elsewhere, 0, found),
+        aligned_plot(data, elsewhere, 0, found.shapelet),
+    ):
+        assert len(plot.Curve.II) == 0
+        assert hv.render(plot, backend="bokeh").xaxis.axis_label == "Time (h)"
+
+
 def test_each_split_shows_only_the_series_that_were_left(case):
     data, result, _ = case
     dots = splits_plot(data, result).Points.I

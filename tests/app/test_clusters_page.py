@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 import ushapelet
-from dashboard_driver import Server
+from dashboard_driver import DROP, Server
 
 
 def choose(tab, label, option):
     tab.page.get_by_role("combobox", name=label).filter(visible=True).click()
-    tab.page.locator(".MuiMenu-list").get_by_text(option, exact=True).click()
+    tab.page.get_by_role("menuitem", name=option, exact=True).click()
 
 
 def download(tab, label):
@@ -34,15 +34,22 @@ def test_trace_is_clustered_explored_and_judged(tab):
     assert not tab.page.get_by_role("tab", name="Timeline").is_visible()
 
     tab.go("Map")
+    least_certain = tab.card("members").locator(".tabulator-cell").first
+    name = least_certain.inner_text()
+    least_certain.click()
+    tab.card("member").get_by_text(f"Series {name} ").wait_for()
     dots = tab.dots("places")
     assert sorted(np.unique(dots["colour"], return_counts=True)[1]) == [50] * 4
     top = dots["y"].argmax()
     tab.page.mouse.click(*tab.locate("places", dots["x"][top], dots["y"][top]))
     tab.card("member").get_by_text(dots["cluster"][top]).wait_for()
-    first = tab.card("members").locator(".tabulator-row").filter(visible=True).nth(1)
-    name = first.locator(".tabulator-cell").first.inner_text()
-    first.click()
-    tab.card("member").get_by_text(f"Series {name} ").wait_for()
+    tab.card("members").locator(".tabulator-selected").get_by_text(dots["cluster"][top]).wait_for()
+    own = dots["cluster"] == dots["cluster"][top]
+    tab.page.mouse.move(*tab.locate("places", *(dots[a][own].min() - 0.01 for a in "xy")))
+    tab.page.mouse.down()
+    tab.page.mouse.move(*tab.locate("places", *(dots[a][own].max() + 0.01 for a in "xy")), steps=4)
+    tab.page.mouse.up()
+    tab.wait_for("50 series in the area")
 
     tab.go("Unusual")
     tab.card("member").get_by_text("Shaded: ").wait_for()
@@ -90,13 +97,15 @@ def test_the_expert_steers_and_assigns_a_second_file(tab, tmp_path):
     )
     tab.wait_for("more.csv: 40 series")
     assert download(tab, "Download its labels")["name"].tolist() == labels["name"][::5].tolist()
+    tab.page.evaluate(DROP, ["dropped.csv", (tmp_path / "more.csv").read_text()])
+    tab.card("second").get_by_text("dropped.csv: 40 series").wait_for()
 
 
 @pytest.fixture
 def days(tmp_path):
     """Ten weeks of hourly values, high by day except at weekends."""
     hours = pd.date_range("2024-01-01", periods=70 * 24, freq="h")
-    busy = (hours.dayofweek < 5) & (hours.hour >= 8) & (hours.hour < 17)
+    busy = (hours.day_of_week < 5) & (hours.hour >= 8) & (hours.hour < 17)
     load = 5 * busy + np.random.default_rng(0).normal(size=len(hours)) / 5
     pd.DataFrame({"time": hours, "load": load}).to_csv(tmp_path / "load.csv", index=False)
     with Server(tmp_path / "load.csv") as server:
@@ -113,6 +122,7 @@ def test_days_are_shown_along_their_recording(days, open_tab):
     choose(tab, "What matters", "Level and timing")
     cluster(tab)
     tab.card("cluster").first.get_by_text("50 series").wait_for()
+    tab.card("cluster").first.get_by_text("Is high from").wait_for()
     tab.go("Timeline")
     saturday = pd.Timestamp("2024-02-03 12:00").value // 10**6
     tab.page.mouse.click(*tab.locate("timeline", saturday, 0.5))

@@ -2,11 +2,8 @@ import json
 
 import numpy as np
 
-_DROP = """([name, text]) => {
-    const dataTransfer = new DataTransfer()
-    dataTransfer.items.add(new File([text], name))
-    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}))
-}"""
+from dashboard_driver import DROP
+
 _LINE = "view.model.renderers[1].data_source.data"
 
 
@@ -19,7 +16,7 @@ def test_files_are_dropped_asked_about_corrected_and_refused(tab, tmp_path):
     name = "$$x$$ &amp; `y` [z](z).csv"
     rows = "".join(f"01/0{month}/2024,{month}.5,0.{month}\n" for month in range(2, 7))
     tab.page.locator(".veil").wait_for(state="attached")
-    tab.page.evaluate(_DROP, [name, f"date,left,<b>right</b>\n{rows}"])
+    tab.page.evaluate(DROP, [name, f"date,left,<b>right</b>\n{rows}"])
     tab.button("Day first").click()
     summary = tab.card("summary")
     summary.get_by_role("status").filter(has_text=name).wait_for()

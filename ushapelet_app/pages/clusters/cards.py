@@ -53,7 +53,7 @@ class _ClusterCard:
         self._adjust = button(
             "Adjust", lambda: adjust(self._cluster), height=22, sx=BUTTON | {"py": 0, "height": 22}
         )
-        self._members, self._aligned = SmallPlot(), SmallPlot()
+        self._members, self._aligned = SmallPlot(ticks=4), SmallPlot(ticks=3)
         self._members.layout.styles = {"flex": "1.35 1 0", "min-width": "0"}
         self._aligned.layout.styles = {"flex": "1 1 0", "min-width": "0"}
         self.layout = stack(

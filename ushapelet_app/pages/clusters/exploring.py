@@ -33,6 +33,7 @@ class Explorer(pn.viewable.Viewer):
     def __init__(self, focus: Focus, brush: Brush | None, painter: Painter) -> None:
         super().__init__()
         self._focus = focus
+        self._listed: tuple[ClusterSnapshot | None, int | None] = None, None
         self._plot = AreaPlot(lambda area: setattr(self, "area", area), focus.show)
         self._all = button("Clear the area", lambda: setattr(self, "area", None), visible=False)
         self._map = Card("places", self._plot.layout, self._all)
@@ -107,7 +108,13 @@ class Explorer(pn.viewable.Viewer):
             for one in listed
         )
         self._table.fill(listed, rows, hidden=["Label"] if labels is None else [])
-        self._table.mark(series)
+        # A marked row is scrolled to, which would hide the top of a new list.
+        if result is not self._listed[0] or series == self._listed[1]:
+            self._listed = result, series
+            self._table.mark(None)
+        else:
+            self._listed = result, None
+            self._table.mark(series)
         self._list.explain(
             f"{len(found):,} series{' in the area' * bool(self.area)}",
             "The least certain come first. A confidence of 50% is a toss-up.",

@@ -12,10 +12,14 @@ from ushapelet_app.widgets.live_plot import LivePlot
 
 
 class SmallPlot(LivePlot):
+    def __init__(self, ticks: int) -> None:
+        super().__init__()
+        self._ticks = ticks
+
     def _equip(self, figure: Any) -> None:
         super()._equip(figure)
         for axis in figure.axis:
-            axis.ticker.desired_num_ticks = 4
+            axis.ticker.desired_num_ticks = self._ticks
             axis.update(
                 axis_label_standoff=2,
                 axis_label_text_font_size="11px",

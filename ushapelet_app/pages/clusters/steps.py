@@ -5,6 +5,7 @@ import panel as pn
 from markupsafe import Markup
 
 from ushapelet.clustering.measures import Shape
+from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.clusters.decisions import (
@@ -116,12 +117,13 @@ class Steps(pn.viewable.Viewer):
         for number, (shapelet, threshold, left) in enumerate(split_steps(grouping), 1):
             taken = grouping.labels[left & (shapelet.orderline <= threshold)]
             cluster = int(np.bincount(taken + 1, minlength=1).argmax()) - 1
+            phrase = Shape.of(shapelet, data).phrase(data, False, threshold)
             rows.append(
                 (
                     number,
                     sparkline(shapelet.values, SCREEN.palette.group(cluster)),
                     f"{len(taken):,} of {left.sum():,}",
-                    "Each " + Shape.of(shapelet, data).phrase(data, False, threshold),
+                    "All that were left" if threshold >= LARGEST_DISTANCE else f"Each {phrase}",
                 )
             )
         self._sequence.fill(["Split", "U-shapelet", "Took", "Rule"], rows, "prose")

@@ -86,6 +86,13 @@ def test_a_stopped_run_can_be_inspected_and_new_data_clears_it(kernels, settle, 
     assert (kernels.result, kernels.excerpt, kernels.scored) == (None, None, None)
 
 
+def test_every_method_is_compared_on_the_data_at_the_settings(kernels, settle):
+    kernels.compare()
+    settle()
+    found = [*kernels.comparison.invariant.values(), *kernels.comparison.sliding.values()]
+    assert [one.shape for one in found] == [(2, 32, 2)] * 8
+
+
 def test_the_spectrogram_puts_a_tone_on_its_row():
     picture = timeline.spectrogram(np.sin(2 * np.pi * 0.13 * np.arange(5000)), 500, 4000, 256)
     assert set(picture.argmax(axis=0)) == {int(len(picture) * np.sqrt(0.13 / 0.5))}

@@ -122,7 +122,7 @@ class Gallery(pn.viewable.Viewer):
             checked="" if kernel in kernels.off else "checked",
             pressed=str(kernel == kernels.chosen).lower(),
             colour=SCREEN.palette.group(kernel),
-            centre=FrequencyAxis.of(kernels.data).describe(spectrum.centre),
+            centre=FrequencyAxis.of(kernels.data).describe(spectrum.centre).replace(" per ", "/"),
             waves=waves,
             power=_points(np.log(frequencies), 10 ** (level / 20)),
             uses=snapshot.uses[kernel],

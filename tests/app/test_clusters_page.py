@@ -34,7 +34,7 @@ def test_trace_is_clustered_explored_and_judged(tab):
     assert not tab.page.get_by_role("tab", name="Timeline").is_visible()
 
     tab.go("Map")
-    least_certain = tab.card("members").locator(".tabulator-cell").first
+    least_certain = tab.card("members").get_by_role("gridcell").first
     name = least_certain.inner_text()
     least_certain.click()
     tab.card("member").get_by_text(f"Series {name} ").wait_for()

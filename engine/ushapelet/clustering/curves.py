@@ -7,6 +7,7 @@ import numpy as np
 from ushapelet.dataset import Dataset
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
+from ushapelet.runs import counting, owners, spans
 
 # Across so few missing samples a straight line changes no shape, and it saves long windows.
 _BRIDGED_GAP = 3
@@ -21,7 +22,7 @@ class Curves:
 
     @classmethod
     def of(cls, data: Dataset, channel: int) -> "Curves":
-        rows = _rows(data.starts, data.lengths)
+        rows = spans(data.starts, data.lengths)
         return cls(data.values[rows, channel].astype(float), data.lengths)._bridged()
 
     @property
@@ -35,12 +36,12 @@ class Curves:
 
     def take(self, series: np.ndarray) -> "Curves":
         lengths = self.lengths[series]
-        return Curves(self.values[_rows(self.starts[series], lengths)], lengths)
+        return Curves(self.values[spans(self.starts[series], lengths)], lengths)
 
     def without(self, series: np.ndarray, starts: np.ndarray, length: int) -> "Curves":
         """With these windows missing."""
         values = self.values.copy()
-        values[_rows(self.starts[series] + starts, np.full(len(series), length))] = np.nan
+        values[spans(self.starts[series] + starts, np.full(len(series), length))] = np.nan
         return Curves(values, self.lengths)
 
     def means(self) -> np.ndarray:
@@ -60,7 +61,7 @@ class Curves:
     def extended(self, margin: int) -> "Curves":
         """With the first and last values of each series held for `margin` samples more."""
         lengths = np.where(self.lengths, self.lengths + 2 * margin, 0)
-        within = np.clip(_counting(lengths) - margin, 0, np.repeat(self.lengths - 1, lengths))
+        within = np.clip(counting(lengths) - margin, 0, np.repeat(self.lengths - 1, lengths))
         return Curves(self.values[np.repeat(self.starts, lengths) + within], lengths)
 
     def pooled(self, factor: int) -> "Curves":
@@ -68,14 +69,14 @@ class Curves:
         if factor == 1:
             return self
         lengths = self.lengths // factor
-        firsts = np.repeat(self.starts, lengths) + factor * _counting(lengths)
+        firsts = np.repeat(self.starts, lengths) + factor * counting(lengths)
         sums = np.add.reduceat(
             np.append(self.values, 0), np.stack([firsts, firsts + factor], 1).ravel()
         )
         return Curves(sums[::2] / factor, lengths)
 
     def differenced(self) -> "Curves":
-        later = _counting(self.lengths) > 0
+        later = counting(self.lengths) > 0
         return Curves(np.diff(self.values, prepend=0)[later], np.maximum(self.lengths - 1, 0))
 
     def prepared(self, pooling: int, differenced: bool) -> "Curves":
@@ -86,7 +87,7 @@ class Curves:
         edges = np.outer(self.lengths, np.arange(points + 1)) // points
         sizes = np.maximum(np.diff(edges), self.lengths[:, np.newaxis] > 0).ravel()
         firsts = (self.starts[:, np.newaxis] + edges[:, :-1]).ravel()
-        parts = self.values[_rows(firsts, sizes)]
+        parts = self.values[spans(firsts, sizes)]
         return _run_means(parts, sizes).reshape(-1, points)
 
     def padded(self) -> np.ndarray:
@@ -108,7 +109,7 @@ class Curves:
         missing = np.concatenate(
             [[0], np.cumsum(np.append(np.isnan(self.values), np.ones(length - 1)))]
         )
-        fits = _counting(self.lengths) + length <= np.repeat(self.lengths, self.lengths)
+        fits = counting(self.lengths) + length <= np.repeat(self.lengths, self.lengths)
         return fits & (missing[length:] == missing[:-length])
 
     def windows(self, length: int, series: np.ndarray | None = None) -> Windows:
@@ -122,7 +123,7 @@ class Curves:
         known, holes = np.flatnonzero(~missing), np.flatnonzero(missing)
         after = np.searchsorted(known, holes)
         left, right = known[np.maximum(after - 1, 0)], known[np.minimum(after, len(known) - 1)]
-        owner = np.repeat(np.arange(len(self.lengths)), self.lengths)
+        owner = owners(self.lengths)
         inside = (left < holes) & (holes < right) & (owner[left] == owner[right])
         holes = holes[inside & (right - left <= _BRIDGED_GAP + 1)]
         self.values[holes] = np.interp(holes, known, self.values[known])
@@ -134,17 +135,8 @@ def pooling_for(length: int, most_samples: int) -> int:
     return -(-length // most_samples)
 
 
-def _counting(lengths: np.ndarray) -> np.ndarray:
-    """0, 1, 2, ... within each run."""
-    return np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-
-
-def _rows(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    return np.repeat(starts, lengths) + _counting(lengths)
-
-
 def _run_means(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     known = ~np.isnan(values)
-    runs = np.repeat(np.arange(len(lengths)), lengths)[known]
+    runs = owners(lengths)[known]
     counts = np.bincount(runs, minlength=len(lengths))
     return np.bincount(runs, values[known], len(lengths)) / np.where(counts, counts, np.nan)

@@ -7,6 +7,7 @@ import numpy as np
 from ushapelet.compiling import loop
 from ushapelet.distance.packing import INVERSE_NORM, Pack
 from ushapelet.distance.vectors import LANES
+from ushapelet.runs import spans
 
 MOST_SYMBOLS = 16
 # With 0, this divides a standard normal into four equally likely parts.
@@ -35,11 +36,10 @@ def sax_words(pack: Pack) -> Words:
     pieces = np.lexsort((pack.start.ravel(), pack.series.ravel()))
     pieces = pieces[windows[pieces] > 0]
     counts = windows[pieces]
-    firsts = np.cumsum(counts) - counts
     words = np.zeros(counts.sum(), np.uint32)
     scratch = np.empty((3, counts.max(initial=0) + pack.length + 2))
     _encode(pack, pieces, symbol_count(pack.length), scratch, words)
-    starts = np.arange(len(words)) + np.repeat(pack.start.ravel()[pieces] - firsts, counts)
+    starts = spans(pack.start.ravel()[pieces], counts)
     return Words(np.repeat(pack.series.ravel()[pieces], counts), starts, words)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.kernels.loops import BLOCK
+from ushapelet.runs import counting, owners, spans
 
 _LEVEL_SAMPLES = 1 << 16
 _ENOUGH_FOR_A_MODE = 1024
@@ -30,22 +31,17 @@ class Pieces(NamedTuple):
         return (self.take(slice(*edges[i : i + 2])) for i in range(len(edges) - 1))
 
 
-def counting(sizes: np.ndarray) -> np.ndarray:
-    """0 to size - 1, for one size after another."""
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-
-
 def cut(data: Dataset, size: int) -> Pieces:
     """Every series in equal pieces of at most `size` samples."""
     counts = -(-data.lengths // size)
-    series, number = np.repeat(np.arange(len(data)), counts), counting(counts)
+    series, number = owners(counts), counting(counts)
     first, end = ((number + i) * data.lengths[series] // counts[series] for i in (0, 1))
     return Pieces(series, first, end - first)
 
 
 def read(data: Dataset, pieces: Pieces, levels: np.ndarray) -> np.ndarray:
     """The pieces' (sample, channel) values less their series' levels, in float64."""
-    rows = np.repeat(data.starts[pieces.series] + pieces.first, pieces.size) + counting(pieces.size)
+    rows = spans(data.starts[pieces.series] + pieces.first, pieces.size)
     return data.values.take(rows, axis=0) - np.repeat(levels[pieces.series], pieces.size, axis=0)
 
 
@@ -132,7 +128,7 @@ class Reel:
         origins = ends - pieces.size - frame
         width = (int(ends[-1]) + frame) // BLOCK * BLOCK + 2 * BLOCK
         values = np.full((len(self.scales), width), np.nan, np.float32)
-        places = np.repeat(origins, pieces.size) + counting(pieces.size)
+        places = spans(origins, pieces.size)
         for row, column, scale in zip(
             values, read(self.data, pieces, self.levels).T, self.scales, strict=True
         ):

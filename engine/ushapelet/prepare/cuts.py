@@ -11,9 +11,10 @@ import pandas as pd
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.prepare.clock import is_dated, moments, months_per_sample
-from ushapelet.prepare.pieces import counting, cut, intervals, refuse_too_many
+from ushapelet.prepare.pieces import cut, intervals, refuse_too_many
 from ushapelet.prepare.spans import Span, as_span, in_samples, in_words, whole_samples
 from ushapelet.prepare.step import Step, setting
+from ushapelet.runs import counting, owners
 from ushapelet.timebase import parse_duration
 
 SHORTEST = 4
@@ -53,7 +54,8 @@ class CutWindows(Step):
             raise InputError("Windows cannot start less than a sample apart. Take longer steps.")
         counts = np.ceil((data.lengths - length + 0.5) / stride).clip(min=0)
         refuse_too_many(counts.sum())
-        series, turns = counting(counts.astype(np.int64))
+        counts = counts.astype(np.int64)
+        series, turns = owners(counts), counting(counts)
         first = np.floor(turns * stride + 0.5).astype(np.int64)
         pieces = pd.DataFrame(
             {

@@ -8,6 +8,7 @@ import pandas as pd
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.prepare.clock import is_cut, moments, offsets
+from ushapelet.runs import owners, spans
 
 MAX_PIECES = 5_000_000
 
@@ -18,12 +19,6 @@ def refuse_too_many(count: float) -> None:
             f"This cut would make {count:,.0f} series, and the limit is {MAX_PIECES:,}. "
             "Take longer steps, or a shorter recording."
         )
-
-
-def counting(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For counts [2, 3]: the owners [0, 0, 1, 1, 1] and the turns [0, 1, 0, 1, 2]."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def intervals(series: np.ndarray, samples: np.ndarray) -> np.ndarray:
@@ -85,6 +80,6 @@ def _events_within(
     stride = int(data.lengths.max()) + 1
     places = events["series"].to_numpy(np.int64) * stride + events["sample"].to_numpy(np.int64)
     low = np.searchsorted(places, series * stride + first)
-    owners, turns = counting(np.searchsorted(places, series * stride + first + length) - low)
-    inside = events.iloc[low[owners] + turns].reset_index(drop=True)
-    return inside.assign(series=owners, sample=inside["sample"] - first[owners])
+    counts = np.searchsorted(places, series * stride + first + length) - low
+    inside, piece = events.iloc[spans(low, counts)].reset_index(drop=True), owners(counts)
+    return inside.assign(series=piece, sample=inside["sample"] - first[piece])

@@ -12,6 +12,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.distance.probe import probe_matches
 from ushapelet.distance.windows import Windows, draw_candidates
 from ushapelet.errors import InputError
+from ushapelet.runs import owners
 
 LENGTH_SHARES = (0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 0.85)
 _SHORTEST = 5
@@ -164,7 +165,7 @@ def _match_features(queries: Queries, standard: Curves) -> Iterator[tuple[str, n
 
 
 def _quantiles(curves: Curves) -> np.ndarray:
-    owner = np.repeat(np.arange(len(curves.lengths)), curves.lengths)
+    owner = owners(curves.lengths)
     known = np.bincount(owner[~np.isnan(curves.values)], minlength=len(curves.lengths))
     ordered = [np.sort(one) for one in np.split(curves.values, curves.starts[1:])]
     places = curves.starts[:, np.newaxis] + np.outer(known - 1, _QUANTILES).round().astype(int)

@@ -1,0 +1,18 @@
+"""Index arithmetic for runs of unequal size that lie end to end."""
+
+import numpy as np
+
+
+def counting(sizes: np.ndarray) -> np.ndarray:
+    """0, 1, 2, ... within each run: [0, 1, 0, 1, 2] for sizes [2, 3]."""
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def owners(sizes: np.ndarray) -> np.ndarray:
+    """The run of each element: [0, 0, 1, 1, 1] for sizes [2, 3]."""
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """`range(start, start + size)` of each run, end to end."""
+    return np.repeat(starts, sizes) + counting(sizes)

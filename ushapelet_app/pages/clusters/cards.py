@@ -72,8 +72,9 @@ class _ClusterCard:
         self._title.say(title.format(badge(grouping, cluster, 40), size))
         self._reason.say(Markup("<p>{}</p>").format(_reason(data, grouping, cluster, found)))
         self._adjust.visible = grouping.done and cluster != UNMATCHED
-        self._members.draw(members_plot(data, labels, cluster, found), data)
-        self._members.layout.visible = True
+        self._members.layout.visible = len(members) > 0
+        if len(members):
+            self._members.draw(members_plot(data, labels, cluster, found), data)
         self._aligned.layout.visible = bool(found and found.shapelet)
         if found and found.shapelet:
             self._aligned.draw(aligned_plot(data, labels, cluster, found.shapelet), data)
@@ -140,6 +141,8 @@ def _reason(
         return f"{grouping.note} {_ADVICE}"
     if found is None:
         return "These series match no cluster."
+    if cluster not in grouping.labels:
+        return "Your changes have left it no series. Merge it with another, or move its threshold."
     if not found.conditions:
         return "Nothing sets it apart."
     verdict = Markup('<span class="tag warning">Only {:.0%} faithful</span>')

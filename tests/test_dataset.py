@@ -61,3 +61,18 @@ def test_lengths_in_samples_and_in_time(length, samples):
 )
 def test_spans_in_words(step, samples, words):
     assert TimeBase(step).describe(samples) == words
+
+
+def test_a_frames_id_label_and_time_are_never_signal():
+    rows = as_dataset(
+        pd.DataFrame({"ID": [7, 8], 0: [1, None], 1: [2, 3], "label": [0, 10]}, dtype="Int64")
+    )
+    assert (rows.ids, rows.labels.tolist()) == (["7", "8"], [0, 10])
+    np.testing.assert_array_equal(rows.series, [[1, 2], [np.nan, 3]])
+    times = pd.date_range("2024-01-01", periods=3, freq="min")[::-1]
+    columns = as_dataset(pd.DataFrame({"a": [3, 2, 1], "b": [6, 5, 4]}, times))
+    assert (columns.ids, columns.time.step, columns.series[1].tolist()) == (
+        ["a", "b"],
+        60,
+        [4, 5, 6],
+    )

@@ -13,6 +13,7 @@ from ushapelet.errors import InputError
 from ushapelet.timebase import TimeBase
 
 _CHECK_CHUNK = 1 << 20
+_FRAME_ROLES = {"id": "id", "label": "label", "class": "label", "target": "label"}
 _DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
 
 
@@ -166,7 +167,7 @@ def as_dataset(data: Any) -> Dataset:
     if isinstance(data, Dataset):
         return data
     if isinstance(data, pd.DataFrame):
-        return Dataset.from_series(data.to_numpy(), ids=data.index)
+        return _from_frame(data)
     if isinstance(data, str | bytes | Mapping) or not isinstance(data, Iterable):
         raise InputError(
             f"Expected series, not {type(data).__name__}. Pass an array, a list of arrays or a "
@@ -176,6 +177,29 @@ def as_dataset(data: Any) -> Dataset:
     if len(series) and np.isscalar(series[0]):
         series = np.asarray(series)[np.newaxis]
     return Dataset.from_series(series)
+
+
+def _from_frame(frame: pd.DataFrame) -> Dataset:
+    """Series in rows, with `id` and `label` columns set aside; or in named columns beside times."""
+    timed = isinstance(frame.index, pd.DatetimeIndex | pd.TimedeltaIndex)
+    if timed and all(isinstance(name, str) for name in frame.columns):
+        frame = frame.sort_index()
+        steps = (frame.index[1:] - frame.index[:-1]).total_seconds().unique()
+        time = TimeBase(steps[0]) if len(steps) == 1 and steps[0] > 0 else None
+        return Dataset.from_series(_frame_values(frame).T, ids=frame.columns, time=time)
+    roles = {
+        _FRAME_ROLES[key]: name for name in frame if (key := str(name).lower()) in _FRAME_ROLES
+    }
+    return Dataset.from_series(
+        _frame_values(frame.drop(columns=list(roles.values()))),
+        ids=frame[roles["id"]] if "id" in roles else frame.index,
+        labels=frame[roles["label"]] if "label" in roles else None,
+    )
+
+
+def _frame_values(frame: pd.DataFrame) -> np.ndarray:
+    numeric = all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    return frame.to_numpy(float, na_value=np.nan) if numeric else frame.to_numpy()
 
 
 def _as_floats(values: ArrayLike) -> np.ndarray:

@@ -32,6 +32,8 @@ def agreement(labels: ArrayLike, clusters: ArrayLike) -> dict[str, float]:
 
 def confusion(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
     """How many series have each label (rows) and cluster. Those without a label are left out."""
+    if labels is None:
+        raise InputError("The series have no labels, so there is nothing to compare with.")
     known, rows = pd.factorize(np.asarray(labels), sort=True)
     if len(known) != np.size(clusters):
         raise InputError(

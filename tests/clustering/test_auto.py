@@ -77,15 +77,19 @@ def test_a_given_number_is_honoured_with_background(count, unmatched):
     assert set(labels) == set(range(-unmatched, count))
 
 
-@pytest.mark.parametrize("kind", ["white", "walk", "one shape"])
+NOISES = {
+    "white": lambda noise: noise,
+    "walk": lambda noise: noise.cumsum(1),
+    "one shape": lambda noise: noise + 3 * np.sin(np.arange(100) / 7),
+    "on and off": lambda noise: noise > 0,
+    "counts": lambda noise: np.maximum(noise, 0).round(),
+    "walk of whole steps": lambda noise: np.sign(noise).cumsum(1),
+}
+
+
+@pytest.mark.parametrize("kind", NOISES)
 def test_noise_has_no_clusters(kind):
-    noise = np.random.default_rng(1).normal(size=(80, 100))
-    data = {
-        "white": noise,
-        "walk": noise.cumsum(1),
-        "one shape": noise + 3 * np.sin(np.arange(100) / 7),
-    }
-    result = run(data[kind])
+    result = run(NOISES[kind](np.random.default_rng(1).normal(size=(80, 100))))
     assert (result.labels == -1).all()
     assert result.note.startswith("No cluster structure found")
 
@@ -195,3 +199,17 @@ def test_the_estimator_follows_scikit_learn():
     assert pipeline.fit(np.array(train.series), train.labels).score(test.series, test.labels) > 0.85
     with pytest.raises(InputError, match="channel"):
         model.predict(np.zeros((2, 96, 2)))
+
+
+def test_copies_of_a_series_stay_together_on_every_run():
+    data = np.array(samples.hidden_patterns(60, 80, 2, background=0.5, noise_level=0).series)
+    first, second = (UShapeletClustering(method="consensus").fit(data) for _ in range(2))
+    assert len(set(first.labels_[~data.any(axis=1)])) == 1
+    np.testing.assert_array_equal(first.labels_, second.labels_)
+    np.testing.assert_array_equal(first.predict(data), first.labels_)
+    assert first.explanations_[0].sentence(data).endswith(".")
+
+
+def test_very_quiet_background_is_unmatched():
+    data = samples.hidden_patterns(80, 120, 2, background=0.5, noise_level=0.02)
+    np.testing.assert_array_equal(run(data).labels == -1, data.labels == "background")

@@ -102,7 +102,7 @@ class AutoClustering:
         if np.count_nonzero(sizes >= 20) < _FEWEST_FOR_PATTERNS:
             return None
         lengths = [n for n in ladder(sizes) if n <= _LONGEST_PATTERN_SHARE * np.median(sizes)]
-        channels = self._standardised(panel)
+        channels = [one.dithered(rng) for one in self._standardised(panel)]
         if not lengths or not all(may_be_background(one, rng) for one in channels):
             return None
         peeler = Peeler(
@@ -137,7 +137,7 @@ class AutoClustering:
                 f"{k} clusters. Check that the right columns were read."
             )
         if k == 1 or not consensus.views:
-            note = "" if consensus.views else "The series are all alike."
+            note = "" if consensus.views else "The series are all alike in what matters."
             return _Finding("consensus", note, rest=True)
         chosen = k
         if chosen is None:
@@ -162,7 +162,7 @@ class AutoClustering:
             if k is None and self._method == "auto"
             else []
         )
-        classifier, classes = consensus.settle(tally, chosen, rare)
+        classifier, classes = consensus.settle(tally, k or 1, rare)
         note = f"The views of the data agree on this to {tally.agreement:.0%}"
         note += (
             ", which is weak: the clusters overlap." if tally.agreement < _WEAK_AGREEMENT else "."
@@ -173,7 +173,7 @@ class AutoClustering:
 
     @cached_property
     def _structured(self) -> bool:
-        if has_valley(self._consensus.views):
+        if has_valley(self._data.take(self._panel), self._matters):
             return True
         channels = self._standardised(self._panel)
         return any(not contrast(one, self._rng(2), keep_course=True).is_noise for one in channels)

@@ -11,6 +11,7 @@ from ushapelet.runs import counting, owners, spans
 
 # Across so few missing samples a straight line changes no shape, and it saves long windows.
 _BRIDGED_GAP = 3
+_DITHER = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,10 @@ class Curves:
         return Curves(self.values[spans(self.starts[series], lengths)], lengths)
 
     def without(self, series: np.ndarray, starts: np.ndarray, length: int) -> "Curves":
-        """With these windows missing."""
-        values = self.values.copy()
-        values[spans(self.starts[series] + starts, np.full(len(series), length))] = np.nan
+        """With these windows missing, as far as they lie within their series."""
+        values, first = self.values.copy(), np.maximum(starts, 0)
+        sizes = np.minimum(starts + length, self.lengths[series]) - first
+        values[spans(self.starts[series] + first, np.maximum(sizes, 0))] = np.nan
         return Curves(values, self.lengths)
 
     def means(self) -> np.ndarray:
@@ -57,6 +59,10 @@ class Curves:
     def standardised(self) -> "Curves":
         spreads = np.repeat(self.spreads(), self.lengths)
         return Curves(self.centred().values / np.where(spreads > 0, spreads, 1), self.lengths)
+
+    def dithered(self, rng: np.random.Generator) -> "Curves":
+        """Standardised series with faint noise, so that a flat background is noise too."""
+        return Curves(self.values + rng.normal(0, _DITHER, len(self.values)), self.lengths)
 
     def extended(self, margin: int) -> "Curves":
         """With the first and last values of each series held for `margin` samples more."""

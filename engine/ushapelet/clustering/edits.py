@@ -171,7 +171,9 @@ def _applied(
         changed,
         labels=labels,
         confidence=confidence,
-        note=f"{summary(labels, len(model.names))} Changed by hand.",
+        note=before.note
+        if name == "rename"
+        else f"{summary(labels, len(model.names))} Changed by hand.",
         explanations=tuple(scored(explanation, labels) for explanation in changed.explanations),
         model=replace(model, edits=(*model.edits, (name, arguments))),
         previous=before,
@@ -185,6 +187,8 @@ def _model(result: ClusterSnapshot) -> Model:
 
 
 def _cluster(model: Model, cluster: Any) -> int:
+    if not model.names:
+        raise InputError("There are no clusters to change. Add one first.")
     return checks.whole_number("cluster", cluster, 0, len(model.names) - 1)
 
 

@@ -28,7 +28,7 @@ _WORTHWHILE = 0.025
 _ROOM_CREDIT = 0.01
 # A series further than this from a shape hardly has it, whatever that says of its cluster.
 _LOOSE, _LOOSE_PENALTY = 0.8, 0.4
-_LEVEL_SPANS = (2, 4, 6, 12, 24)
+_LEVEL_SPANS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 16, 24)
 
 
 class _Option(NamedTuple):

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ushapelet.clustering.assignment import UNMATCHED, Assignment
 from ushapelet.clustering.measures import Condition
 from ushapelet.clustering.model import Model
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import as_dataset
 from ushapelet.discovery.results import Shapelet
 
 __all__ = ["UNMATCHED", "ClusterSnapshot", "Explanation", "summary"]
@@ -42,7 +43,9 @@ class Explanation:
         """The harmonic mean of precision and recall."""
         return 2 * self.precision * self.recall / max(self.precision + self.recall, 1e-12)
 
-    def sentence(self, data: Dataset) -> str:
+    def sentence(self, data: Any) -> str:
+        """In the names and units of `data`, which is what was clustered."""
+        data = as_dataset(data)
         phrases = [condition.phrase(data) for condition in self.conditions]
         text = (", or " if self.either else ", and ").join(phrases) or "nothing sets it apart"
         return f"{text[0].upper()}{text[1:]}."
@@ -103,4 +106,4 @@ class ClusterSnapshot:
 def summary(labels: np.ndarray, count: int) -> str:
     unmatched = np.count_nonzero(labels == UNMATCHED)
     clusters = f"{count} cluster{'s' * (count != 1)}"
-    return f"{clusters}, and {unmatched:,} series that match none." if unmatched else f"{clusters}."
+    return f"{clusters}, and {unmatched:,} series unmatched." if unmatched else f"{clusters}."

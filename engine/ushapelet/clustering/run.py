@@ -45,8 +45,12 @@ def cluster(
     method = checks.one_of("method", method, METHODS)
     named = [matters] if isinstance(matters, str) else list(ASPECTS if matters is None else matters)
     chosen = {checks.one_of("thing that matters", name, ASPECTS) for name in named}
-    if not chosen or (method == "split" and "shape" not in chosen):
-        raise InputError('Something must matter, and for method "split" that is shape.')
+    if not chosen:
+        raise InputError(f"Something must matter. Choose from: {', '.join(ASPECTS)}.")
+    if method == "split" and "shape" not in chosen:
+        raise InputError('Method "split" goes by shape. Let shape matter, or use another method.')
+    if chosen == {"covariates"} and data.covariates.empty:
+        raise InputError("The series have no covariates. Let shape, level or timing matter.")
     if n_clusters is not None:
         n_clusters = checks.cluster_count(n_clusters, len(data))
     workers = Workers.create(n_jobs, executor)

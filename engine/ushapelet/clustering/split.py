@@ -58,7 +58,7 @@ class _Splitter:
         return np.flatnonzero(self.labels == UNMATCHED)
 
     def run(self) -> Iterator[ClusterSnapshot]:
-        reason = f"Stopped at the {self.wanted} clusters asked for."
+        reason = "Stopped at the number of clusters asked for."
         while len(self.rules) != self.wanted:
             last = len(self.rules) + 1 == self.wanted
             if last and self.rules and self._shared_pattern():

@@ -28,6 +28,8 @@ _TARGETS = (100, 500)
 _PROBED = 32
 _SEED_SURROGATES = 64
 _SEED_LIMIT = 2.5
+# Matches closer than this count alike, or copies without noise would outweigh everything.
+_PERFECT = 0.98
 _LEAST_SPREAD = 0.005
 _AVERAGED = 5
 _MOST_ALIGNED = 200
@@ -88,7 +90,7 @@ class Pattern:
 
 def _closeness(correlations: np.ndarray) -> np.ndarray:
     """Fisher's transform of the correlation, under which chance matches are nearly normal."""
-    return np.arctanh(np.clip(correlations, -0.9999, 0.9999))
+    return np.arctanh(np.clip(correlations, -_PERFECT, _PERFECT))
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:

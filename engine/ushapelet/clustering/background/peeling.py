@@ -30,7 +30,7 @@ _MOST_PATTERNS = 12
 _ADVANTAGE = 1.25
 _SLIGHT_ADVANTAGE = 1.1
 _STEADY = 2.2
-_LIVELY_SHARE = 0.25
+_LIVELY_SHARE = 0.35
 _LEAST_GAIN = 12
 _MOST_DOUBTFUL = 0.1
 
@@ -42,7 +42,7 @@ def may_be_background(standard: Curves, rng: np.random.Generator) -> bool:
 
 
 def _without_liveliest(curves: Curves) -> Curves:
-    """Each series less the quarter that varies most: a first guess at the noise around patterns."""
+    """Each series less the third that varies most: a first guess at the noise around patterns."""
     length = max(1, int(_LIVELY_SHARE * np.median(curves.lengths)))
     spread = Curves(curves.running_moments(length)[1], curves.lengths).padded()
     spread[np.arange(spread.shape[1]) > (curves.lengths - length)[:, np.newaxis]] = -1
@@ -85,8 +85,8 @@ class Peeler:
         )
         if len(unmatched) < self._count / 3 and doubtful > _MOST_DOUBTFUL:
             return False
-        rests = self.noise()
-        if len(unmatched) >= 2 * SMALLEST_GROUP:
+        rests = self.noise() if len(unmatched) < self._count / 3 else []
+        if len(unmatched) >= 2 * SMALLEST_GROUP or not rests:
             rests += [channel.take(unmatched) for channel in self._channels]
         return all(contrast(rest, self._rng).is_background for rest in rests)
 
@@ -95,7 +95,9 @@ class Peeler:
         channels, labels = list(self._channels), self.labels
         for index, pattern in enumerate(self.patterns):
             (channel, length, _), series = pattern.template.scale, np.flatnonzero(labels == index)
-            channels[channel] = channels[channel].without(series, pattern.positions[series], length)
+            margin = length // 5  # for the faint ends that a template leaves out
+            starts = pattern.positions[series] - margin
+            channels[channel] = channels[channel].without(series, starts, length + 2 * margin)
         return channels
 
     def run_round(self) -> Iterator[float]:

@@ -25,7 +25,7 @@ class Contrast(NamedTuple):
     sharing  how much closer real series come to each other's u-shapelets
     variety  how much more real series differ in the u-shapelets that they hold
 
-    Each score is among the highest of many, so noise itself reaches 3 or 4.
+    Each score is among the highest of many, so noise itself reaches 3 or 4, and skewed noise more.
     """
 
     sharing: float
@@ -35,7 +35,7 @@ class Contrast(NamedTuple):
 
     @property
     def is_noise(self) -> bool:
-        return self.sharing < 4.5 and self.variety < 5.5
+        return self.sharing < 8 and self.variety < 5.5
 
     @property
     def is_background(self) -> bool:

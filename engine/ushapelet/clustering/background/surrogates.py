@@ -8,6 +8,8 @@ _MOST_LAGS = 12
 # Coefficients that sum to within this many samples' worth of 1 are those of a random walk.
 _UNIT_ROOT = 8
 _FITTED_WINDOWS = 50_000
+# Distinct values for each sample.
+_COARSE = 0.2
 
 
 def surrogate(
@@ -35,7 +37,8 @@ def surrogate(
     lags = int(np.clip(size // 5, 1, _MOST_LAGS))
     coefficients, residuals = _autoregression(matrix, lags, rng)
     denominator = np.concatenate([[1], -coefficients])
-    if denominator.sum() < _UNIT_ROOT / size * _step_gain(denominator) and lags < size:
+    wanders = denominator.sum() < _UNIT_ROOT / size * _step_gain(denominator) and lags < size
+    if wanders:
         # Taking out each series' mean makes a random walk look as if it were drawn back to it.
         coefficients, residuals = _autoregression(np.diff(matrix), lags - 1, rng)
         denominator = np.convolve([1, -1], np.concatenate([[1], -coefficients]))
@@ -44,8 +47,29 @@ def surrogate(
     first = rng.permutation(np.nan_to_num(matrix[:, :lags]))
     noise[:, :lags] = lfilter(denominator, 1, first, axis=1)
     made = (lfilter([1], denominator, noise, axis=1) + course) * scale + offset
+    if wanders:
+        made = _as_coarse(np.diff(made, prepend=made[:, :1]), steps, from_lowest=False).cumsum(
+            axis=1
+        )
+    else:
+        made = _as_coarse(made, curves, from_lowest=True)
     made[~known & keep_gaps] = np.nan
     return Curves(made[np.arange(made.shape[1]) < curves.lengths[:, np.newaxis]], curves.lengths)
+
+
+def _as_coarse(made: np.ndarray, real: Curves, from_lowest: bool) -> np.ndarray:
+    """Where the usual series takes few values (counts, on and off), such values, rank for rank."""
+    samples = [one[~np.isnan(one)].round(9) for one in np.split(real.values, real.starts[1:])]
+    samples = [one for one in samples if len(one) and np.ptp(one)]
+    levels = [np.unique(one) for one in samples]
+    pairs = list(zip(samples, levels, strict=True))
+    if not pairs or np.median([len(few) / len(one) for one, few in pairs]) > _COARSE:
+        return made
+    # Counted in its own smallest step, each series is back on the grid that all of them share.
+    counts = [(one - few[0] * from_lowest) / np.diff(few).min() for one, few in pairs]
+    pooled = np.sort(np.concatenate(counts).round(3))
+    ranks = made.argsort(axis=None).argsort().reshape(made.shape)
+    return pooled[ranks * len(pooled) // ranks.size]
 
 
 def _step_gain(denominator: np.ndarray) -> float:

@@ -12,7 +12,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.distance.matching import match
 
 _AS_WELL = 0.7
-_OVERHANG_PARTS = 6
+_OVERHANG_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
+from ushapelet.metrics import contingency
 from ushapelet.workers import serial_libraries
 
 # Relative to a series' own squared norm.
@@ -93,6 +94,12 @@ class Ridge:
                 break
             labels = moved
         return labels
+
+    def unite_copies(self, labels: np.ndarray) -> np.ndarray:
+        """Give series with the same features one label, since no rule could part them."""
+        copies = np.unique(self._inputs.round(3) + 0, axis=0, return_inverse=True)[1].ravel()
+        table = contingency(copies, labels, (copies.max() + 1, labels.max() + 1))
+        return np.unique(table.argmax(axis=1)[copies], return_inverse=True)[1]
 
     def top_up(self, labels: np.ndarray, k: int) -> np.ndarray:
         """Where there are fewer than `k` clusters, the most remote series start their own."""

@@ -80,9 +80,9 @@ class Consensus:
     def settle(
         self, result: Tally, k: int, rare: list[np.ndarray]
     ) -> tuple[Classifier, Assignment]:
-        """The classifier of a tally's `k` clusters, and of `rare` groups taken out of them."""
+        """The classifier of a tally's clusters (at least `k`) and of `rare` groups."""
         ridge = Ridge(self.views, result.view_weights)
-        labels = ridge.top_up(ridge.relabel(result.labels), k)
+        labels = ridge.top_up(ridge.relabel(ridge.unite_copies(result.labels)), k)
         for group in rare:
             labels = np.where(group, labels.max() + 1, labels)
         labels = np.unique(labels, return_inverse=True)[1]

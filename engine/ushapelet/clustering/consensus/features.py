@@ -12,7 +12,6 @@ from ushapelet.dataset import Dataset
 from ushapelet.distance.probe import probe_matches
 from ushapelet.distance.windows import Windows, draw_candidates
 from ushapelet.errors import InputError
-from ushapelet.runs import owners
 
 LENGTH_SHARES = (0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 0.85)
 _SHORTEST = 5
@@ -22,7 +21,7 @@ _FEWEST_QUERIES = 32
 _MOST_SOURCES = 300
 _MOST_GRID_POINTS = 128
 _MOST_SPECTRUM_POINTS = 1024
-_QUANTILES = np.linspace(0, 1, 33)
+_QUANTILES = 32
 
 
 class Key(NamedTuple):
@@ -165,12 +164,11 @@ def _match_features(queries: Queries, standard: Curves) -> Iterator[tuple[str, n
 
 
 def _quantiles(curves: Curves) -> np.ndarray:
-    owner = owners(curves.lengths)
-    known = np.bincount(owner[~np.isnan(curves.values)], minlength=len(curves.lengths))
-    ordered = [np.sort(one) for one in np.split(curves.values, curves.starts[1:])]
-    places = curves.starts[:, np.newaxis] + np.outer(known - 1, _QUANTILES).round().astype(int)
-    places[known == 0] = -1
-    return np.concatenate([*ordered, [np.nan]])[places]
+    """Means of equal shares of the sorted values: true quantiles would jump in on/off data."""
+    ordered = [np.sort(one[~np.isnan(one)]) for one in np.split(curves.values, curves.starts[1:])]
+    return Curves(np.concatenate(ordered), np.array([len(one) for one in ordered])).on_grid(
+        _QUANTILES
+    )
 
 
 def _spectrum(standard: Curves, points: int) -> np.ndarray:

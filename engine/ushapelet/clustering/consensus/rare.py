@@ -7,6 +7,7 @@ import numpy as np
 from ushapelet.clustering.background.patterns import overlap
 from ushapelet.clustering.consensus.features import covariate
 from ushapelet.clustering.consensus.views import View
+from ushapelet.clustering.curves import Curves
 from ushapelet.clustering.measures import Condition, Covariate
 from ushapelet.clustering.valleys import Valley, find_valleys
 from ushapelet.dataset import Dataset
@@ -15,6 +16,8 @@ RARE_SHARE = 0.1
 # An even density gives a valley this clear about once in 20,000 tries.
 _EVIDENCE = 10
 _WITNESSES = 3
+# Counts and rounding leave valleys this narrow, relative to the spread of a series.
+_SLIGHT = 0.05
 # Past this many quartile ranges from the median, a group is unlikely enough to need less evidence.
 _FAR_OUT = 2
 _EVIDENCE_FAR_OUT = 3
@@ -38,18 +41,20 @@ def _valleys(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Valley]]:
             yield row, valley
 
 
-def has_valley(views: Sequence[View]) -> bool:
-    """In a level or a covariate, which surrogates keep and so cannot test.
+def has_valley(data: Dataset, matters: Sequence[str]) -> bool:
+    """In the series' means, spreads or covariates, which surrogates keep and so cannot test.
 
     A covariate's rare groups are left to `rare_conditions`.
     """
-    least = {"level": 0.0, "covariates": RARE_SHARE}
-    return any(
-        least[view.plan.aspect] < np.mean(row <= valley.threshold) < 1 - least[view.plan.aspect]
-        for view in views
-        if view.plan.aspect in least
-        for row, valley in _valleys(view.components.T[:3])
-    )
+    channels = [Curves.of(data, c) for c in range(len(data.channels)) if "level" in matters]
+    typical = [np.nanmax(curves.spreads(), initial=0) for curves in channels]
+    for curves, spread in zip(channels, typical, strict=True):
+        valleys = _valleys(np.array([curves.means(), curves.spreads()]))
+        if any(valley.width > _SLIGHT * spread for _, valley in valleys):
+            return True
+    covariates = [covariate(data, name) for name in data.covariates if "covariates" in matters]
+    shares = (np.mean(row <= valley.threshold) for row, valley in _valleys(np.array(covariates)))
+    return any(RARE_SHARE < share < 1 - RARE_SHARE for share in shares)
 
 
 def rare_groups(views: Sequence[View], labels: np.ndarray) -> list[np.ndarray]:

@@ -141,4 +141,4 @@ def _eigenvectors(graph: sparse.csr_array, k: int, rng: np.random.Generator) -> 
         return scale * (links @ vector + teleport * vector.sum())
 
     operator = LinearOperator((count, count), step, dtype=float)
-    return unit_rows(eigsh(operator, k, which="LA", tol=1e-3, v0=1 + rng.random(count))[1])
+    return unit_rows(eigsh(operator, k, which="LA", tol=1e-3, v0=1 + rng.random(count), rng=rng)[1])

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ushapelet.io.reading import ChoiceNeeded
 from ushapelet.io.tables import names
 from ushapelet.io.tables.cells import VALUES, Kind, kind_of
 from ushapelet.io.tables.words import tidy
@@ -18,6 +19,7 @@ _LEADING_COLUMNS = 48
 _TRAILING_COLUMNS = 16
 # "about 6.4" or "6.4*" is a flawed sample, where "PM2.5" is a name.
 _SPOILT_NUMBER = re.compile(r"\s*(?:[a-z.]+ |[<>~≈] ?)?-?\d+[.,]\d+\W*")
+_PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][-+]?\d\d?)?", re.ASCII)
 _SUMMARY = re.compile(
     r"(?:(?:grand )?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|std|stdev|sd"
     r"|min|max|minimum|maximum|count):?",
@@ -72,6 +74,9 @@ def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
         header_row = _header_above(rows, start, width)
         if header_row is None and (has_header or _numbers_are_names(rows, filled, start)):
             header_row = start
+        if header_row is None and has_header is None:
+            below = [rows[number] for number in filled if number > start]
+            header_row = start if _is_axis(rows[start], below) else None
     if has_header is False:
         start = min(start if header_row is None else header_row, filled[-1])
         header_row = None
@@ -211,7 +216,7 @@ def _is_units(row: Row) -> bool:
 
 def _leading_numbers(row: Row) -> np.ndarray:
     cells = [cell.strip().replace(",", ".") for cell in row[:_LEADING_COLUMNS]]
-    return np.array([float(cell) for cell in cells if re.fullmatch(r"-?\d+\.?\d*", cell, re.ASCII)])
+    return np.array([float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)])
 
 
 def _rises(row: Row) -> bool:
@@ -239,6 +244,40 @@ def _numbers_are_names(rows: Sequence[Row], filled: list[int], start: int) -> bo
     if keyed and len(numbers) >= 4 and _evenly_spaced(numbers):
         return True
     return cornered or bool(counts and (len(numbers) >= 5 or (fractions and numbers[0] == 0)))
+
+
+def _is_axis(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the first row steps evenly, as times or wavelengths do, and the series do not."""
+    numbers = _leading_numbers(row)
+    if len(numbers) < 5 or len(row) - sum(kind_of(c) is Kind.NUMBER for c in row) > 2:
+        return False
+    if not _is_ramp(numbers) or not _is_ramp(_leading_numbers(row[-len(numbers) :])):
+        return False
+    others = [one for one in map(_leading_numbers, below) if len(one) > 2]
+    if not others or 2 * sum(map(_is_ramp, others)) >= len(others):
+        return False
+    values = np.concatenate(others)
+    if numbers.min() > values.max() or numbers.max() < values.min():
+        return True
+    if len(numbers) < 8:
+        return False
+    direction = np.sign(numbers[1] - numbers[0])
+    if any(len(one) >= 8 and (np.diff(one) * direction > 0).all() for one in others):
+        raise ChoiceNeeded(
+            "The first row steps evenly, so it could name the columns or be a series like those "
+            'below it. Set "header" to say whether it names them.',
+            "header",
+            [True, False],
+        )
+    return True
+
+
+def _is_ramp(numbers: np.ndarray) -> bool:
+    """Evenly rising or falling, but for rounding."""
+    if len(numbers) < 3 or numbers[0] == numbers[-1]:
+        return False
+    line, step = np.linspace(numbers[0], numbers[-1], len(numbers), retstep=True)
+    return bool(abs(numbers - line).max() <= 0.15 * abs(step))
 
 
 def _evenly_spaced(numbers: np.ndarray) -> bool:

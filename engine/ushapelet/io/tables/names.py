@@ -33,6 +33,8 @@ _TIMES = {
     *("datum", "tijd", "temps", "fecha", "tiempo", "timepoint", "timestep", "unixtime"),
 }
 _VAGUE_TIMES = {"t", "ts", "ds", "epoch", "period", "step", "cycle", "frame", "tick", "doy"}
+_CALENDAR_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
+_CALENDAR_PARTS |= {"weekday", "dayofweek", "dow", "weekofyear"}
 _COUNTERS = {"", "index", "idx", "row", "no", "nr", "n", "i", "sample", "samples", "unnamed 0"}
 _COUNTERS |= {"index level 0", "level 0", "record", "rownames", "obs"}
 _SAMPLE_PREFIXES = {"", "t", "time", "x", "v", "att", "attr", "val", "value", "f", "feature"}
@@ -89,6 +91,14 @@ def may_name_time(name: str) -> bool:
     )
 
 
+def names_day_of_year(name: str) -> bool:
+    return "".join(words(name)) in ("doy", "dayofyear", "yday", "yearday", "jday", "julianday")
+
+
+def names_calendar_part(name: str) -> bool:
+    return "".join(words(name)) in _CALENDAR_PARTS or names_day_of_year(name)
+
+
 def names_counter(name: str) -> bool:
     parts = words(name)
     if len(parts) == 2 and parts[1] in ("no", "nr", "number", "index"):
@@ -135,6 +145,8 @@ def are_months(names: Sequence[str]) -> bool:
 
 def are_sample_numbers(names: Sequence[str]) -> bool:
     """Whether names count samples (0, 1, 2 or t1, t2, t3), not things (sensor1, sensor2)."""
+    if len(names) > 2 and all(kind_of(name) is Kind.NUMBER for name in names[:50]):
+        return True
     matches = [_NUMBERED.fullmatch(name) for name in names[:50]]
     prefixes = {match[1].lower() if match else None for match in matches}
     return len(names) > 2 and len(prefixes) == 1 and prefixes <= _SAMPLE_PREFIXES

@@ -12,7 +12,8 @@ from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.table import Table
 from ushapelet.timebase import unit_seconds
 
-CALENDAR_PARTS = ("year", "month", "day", "hour", "minute", "second")
+CLOCK_PARTS = ("hour", "minute", "second")
+CALENDAR_PARTS = ("year", "month", "day", *CLOCK_PARTS)
 _DAY = 86_400
 # Unix times from 1980 to 2100, and spreadsheet day numbers from 1927 to 2119.
 _UNIX = (3.2e8, 4.1e9)
@@ -55,9 +56,15 @@ def row_times(table: Table, columns: tuple[int, ...], options: ReadOptions) -> T
 
 
 def _from_parts(table: Table, columns: tuple[int, ...]) -> pd.DatetimeIndex:
-    parts = {"day": np.ones(table.rows)}
-    parts |= {part: table.numbers(i) for part, i in zip(CALENDAR_PARTS, columns, strict=False)}
+    by_month = names.words(table.header[columns[1]]) == ["month"]
+    order = CALENDAR_PARTS if by_month else ("year", "day of year", *CLOCK_PARTS)
+    parts = dict.fromkeys(("month", "day"), np.ones(table.rows))
+    parts |= {part: table.numbers(i) for part, i in zip(order, columns, strict=False)}
+    days = parts.pop("day of year", None)
     stamps = pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(parts), errors="coerce"))
+    if days is not None:
+        valid = (days >= 1) & (days < 366 + stamps.is_leap_year) & (parts.get("hour", 0) <= 24)
+        stamps += pd.to_timedelta(np.where(valid, days - 1, np.nan), unit="D").round("ms")
     if stamps.hasnans:
         raise InputError(
             f"In {table.place(int(stamps.isna().argmax()))}, the year, month and day make no "

@@ -13,6 +13,7 @@ from ushapelet.io.tables import names
 from ushapelet.io.tables.roles import guesses
 from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
 from ushapelet.io.tables.roles.keys import Keys
+from ushapelet.io.tables.roles.other_times import set_aside_other_times
 from ushapelet.io.tables.roles.rows import find_row_roles
 from ushapelet.io.tables.roles.time import find_time, with_finer_parts
 from ushapelet.io.tables.table import Table, find_name
@@ -43,9 +44,10 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
         keys.assign()
     elif roles.layout == "rows":
         find_row_roles(roles, stem)
-    rest = roles.rest()
-    roles.unused = [column for column in rest if not table.holds(column, np.ndarray)]
-    roles.values = roles.values or sorted(set(rest) - set(roles.unused))
+    if roles.layout != "rows" and roles.time:
+        set_aside_other_times(roles)
+    roles.unused += [column for column in roles.rest() if not table.holds(column, np.ndarray)]
+    roles.values = roles.values or roles.rest()
     if not roles.values:
         raise InputError(
             f"It has no column of values, only {listed(table.names)}. If it is a table of labels, "

@@ -19,6 +19,7 @@ class Roles:
     time      one column, or a date and a time, or year, month, day and so on
     sub_id    tells apart the series of one id, as a trial does those of a subject
     counters  number the rows
+    unused    hold text, or numbers that are not signal
     """
 
     table: Table
@@ -57,4 +58,4 @@ class Roles:
 
     def _taken(self) -> set[int | None]:
         single = (self.id, self.sub_id, self.label, self.kind)
-        return {*self.time, *self.counters, *self.values, *single}
+        return {*self.time, *self.counters, *self.values, *self.unused, *single}

@@ -41,7 +41,9 @@ def _set_aside_odd_names(roles: Roles) -> None:
     numeric = [column for column in roles.rest() if table.holds(column, np.ndarray)]
     if not roles.named or not numeric:
         return
-    shapes = [re.sub(r"-?[\d.]+", "0", table.header[column]) for column in numeric]
+    shapes = [
+        re.sub(r"-?[\d.][\d.,]*(?:[eE][-+]\d+)?", "0", table.header[column]) for column in numeric
+    ]
     usual = shapes[len(shapes) // 2]
     samples = [column for column, shape in zip(numeric, shapes, strict=True) if shape == usual]
     if "0" in usual and max(3, 0.6 * len(numeric)) <= len(samples) < len(numeric):

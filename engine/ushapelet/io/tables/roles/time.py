@@ -1,6 +1,7 @@
 """Find the columns that give each row's time."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from ushapelet.io.tables import names
 from ushapelet.io.tables.roles import guesses
 from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
-from ushapelet.io.tables.times import CALENDAR_PARTS
+from ushapelet.io.tables.times import CALENDAR_PARTS, CLOCK_PARTS
 
 _SAMPLE_ROWS = 1000
 
@@ -48,6 +49,14 @@ def with_finer_parts(roles: Roles, column: int) -> tuple[int, ...]:
     name = " ".join(names.words(table.header[column]))
     if name == "year":
         parts = [column]
+        days = [i for i in called.values() if names.names_day_of_year(table.header[i])]
+        days += [i for key, i in called.items() if key == "day" and table.numbers(i).max() > 31]
+        if days and not {"month", "day"} <= called.keys():
+            return (
+                column,
+                days[0],
+                *(called[p] for p in takewhile(called.__contains__, CLOCK_PARTS)),
+            )
         while len(parts) < len(CALENDAR_PARTS) and CALENDAR_PARTS[len(parts)] in called:
             parts.append(called[CALENDAR_PARTS[len(parts)]])
         return tuple(parts)
@@ -58,6 +67,7 @@ def with_finer_parts(roles: Roles, column: int) -> tuple[int, ...]:
         else name == "date"
     )
     finer = [other for other in roles.free(pd.TimedeltaIndex) if other != column]
+    finer.sort(key=lambda other: abs(other - column - 0.25))
     finer += [called["hour"]] if "hour" in called else []
     return (column, *finer[:1]) if is_day else (column,)
 

@@ -20,6 +20,7 @@ MISSING = (
     *("?", "-", "--", "–", "—", "."),
     *("#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
 )
+STATES = dict.fromkeys(("true", "on", "yes"), 1.0) | dict.fromkeys(("false", "off", "no"), 0.0)
 _GROUP_MARKS = " \u00a0\u202f'’"
 _NUMBER = re.compile(
     rf"\(?[-+−]?[$€£]?(?:(?:\d{{1,3}}(?:[.,{_GROUP_MARKS}]\d{{3}})+|\d+)(?:[.,]\d*)?|[.,]\d+)"

@@ -27,7 +27,7 @@ _DATE = re.compile(
     rf"(?:(?:t|,? +)(?:{_TIME}|\d{{6}})(?:{_OFFSET})?)?",
     re.IGNORECASE,
 )
-CLOCK = re.compile(_TIME, re.IGNORECASE)
+CLOCK = re.compile(rf"(?:-?\d+ days?,? \+?)?{_TIME}", re.IGNORECASE)
 PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?")
 
 # Spellings are first reduced to words and numbers between single spaces.
@@ -70,10 +70,10 @@ def to_dates(
 
 
 def to_clock(cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> pd.TimedeltaIndex:
-    """Times such as 14:30, 2:30:05 PM, or 01:05.25 (minutes and seconds)."""
+    """Times such as 14:30, 2:30:05 PM, 01:05.25 (minutes and seconds) or 2 days 00:00:10."""
     parts = pc.extract_regex(
         pc.utf8_trim(cells, " '"),
-        r"(?i)^\s*(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?"
+        r"(?i)^\s*(?:(?P<n>-?)(?P<d>\d+) days?,? \+?)?(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?"
         r"(?:[.,](?P<f>\d+))? ?(?P<p>[ap]?)m?\s*$",
     )
     if parts.null_count > cells.null_count:
@@ -92,6 +92,8 @@ def to_clock(cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> 
     minutes = hours * 60 + part("m")
     stopwatch = given("f").any() and not given("s").any()
     seconds = (minutes if stopwatch else minutes * 60 + part("s")) + part("f", "0.")
+    if given("d").any():
+        seconds += np.where(given("n"), -86_400, 86_400) * part("d")
     return pd.to_timedelta(np.round(seconds * 1e6), unit="us")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ushapelet.io.reading import ChoiceNeeded
 from ushapelet.io.tables import names
-from ushapelet.io.tables.cells import VALUES, Kind, kind_of
+from ushapelet.io.tables.cells import STATES, VALUES, Kind, kind_of
 from ushapelet.io.tables.words import tidy
 
 Row = Sequence[str]
@@ -19,6 +19,7 @@ _LEADING_COLUMNS = 48
 _TRAILING_COLUMNS = 16
 # "about 6.4" or "6.4*" is a flawed sample, where "PM2.5" is a name.
 _SPOILT_NUMBER = re.compile(r"\s*(?:[a-z.]+ |[<>~≈] ?)?-?\d+[.,]\d+\W*")
+_BEYOND_LIMIT = re.compile(r"\s*(?:[<>≤≥]=? ?(?:-?[\d.,]+|lo[dq])|n\.?d\.?|bdl)\s*", re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][-+]?\d\d?)?", re.ASCII)
 _SUMMARY = re.compile(
     r"(?:(?:grand )?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|std|stdev|sd"
@@ -69,6 +70,7 @@ def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
         # Text alone, as in a table of labels: only its names can show a header.
         start = next(number for number in filled if len(rows[number]) == width)
         named = any(names.names_role(cell) for cell in rows[start])
+        named = named or (not _has_worded_values(rows[start]) and _has_worded_values(lower[-1]))
         header_row = start if named or has_header else None
     else:
         header_row = _header_above(rows, start, width)
@@ -108,6 +110,11 @@ def _column_kinds(rows: Sequence[Row], width: int) -> dict[int, Kind]:
     return kinds
 
 
+def _has_worded_values(row: Row) -> bool:
+    cells = row[:_LEADING_COLUMNS]
+    return any(cell.strip().lower() in STATES or names.split_quantity(cell) for cell in cells)
+
+
 def _count_filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
@@ -145,6 +152,9 @@ def _first_data_row(
                 return number
             continue
         if width == 1 and _SPOILT_NUMBER.fullmatch(" ".join(rows[number])):
+            return number
+        limited = kinds.get(0) is Kind.NUMBER and _BEYOND_LIMIT.fullmatch(rows[number][0])
+        if limited and (len(pairs) == 1 or pairs[1][0] is pairs[1][1]):
             return number
         fitting = sum(kind is usual for kind, usual in pairs)
         spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])

@@ -13,6 +13,7 @@ _UNIT = re.compile(
     r"|usd|eur|utc|ts|rn)|[CF$€£-])(?:\^?-?[123²³])?"
 )
 _BRACKETED = re.compile(r"(.*?)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
+_QUANTITY = re.compile(r"\s*([-+−]?[\d.,]+)\s?([^\d\s.,].{0,15}?)\s*")
 _NUMBERED = re.compile(r"(.*?)[ _.\-]?(\d+(?:\.\d+)?)")
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
@@ -33,6 +34,7 @@ _TIMES = {
     *("datum", "tijd", "temps", "fecha", "tiempo", "timepoint", "timestep", "unixtime"),
 }
 _VAGUE_TIMES = {"t", "ts", "ds", "epoch", "period", "step", "cycle", "frame", "tick", "doy"}
+_SHORT_UNITS = {"millis": "ms", "millisec": "ms", "micros": "us", "usec": "us"}
 _CALENDAR_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
 _CALENDAR_PARTS |= {"weekday", "dayofweek", "dow", "weekofyear"}
 _COUNTERS = {"", "index", "idx", "row", "no", "nr", "n", "i", "sample", "samples", "unnamed 0"}
@@ -45,7 +47,8 @@ def words(name: str) -> list[str]:
     """ "SensorID (raw)" as ["sensor", "id"]."""
     match = _BRACKETED.fullmatch(name)
     bare = match[1] if match and match[1] else name
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+    parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+    return [_SHORT_UNITS.get(part, part) for part in parts]
 
 
 def names_id(name: str) -> bool:
@@ -87,8 +90,13 @@ def may_name_time(name: str) -> bool:
     return bool(parts) and (
         not _TIMES.isdisjoint(parts)
         or parts[0] in _VAGUE_TIMES
+        or names_month(name)
         or (bool(unit_seconds(parts[0])) and parts[0] not in ("y", "d", "w", "h"))
     )
+
+
+def names_month(name: str) -> bool:
+    return "".join(words(name)) in ("yyyymm", "yearmonth", "ym")
 
 
 def names_day_of_year(name: str) -> bool:
@@ -127,11 +135,20 @@ def split_unit(name: str) -> tuple[str, str]:
     return name, ""
 
 
+def split_quantity(cell: str) -> tuple[str, str] | None:
+    """ "1.5 °C" as ("1.5", "°C"); None for other text."""
+    match = _QUANTITY.fullmatch(cell)
+    if match and kind_of(match[1]) is Kind.NUMBER and is_unit(match[2]):
+        return match[1], match[2]
+    return None
+
+
 def time_unit(name: str) -> str | None:
     """The unit in "Time (ms)", "time_s" or "hours"."""
-    parts = [part for part in re.findall(r"[^\W_]+", name) if part.lower() not in _VAGUE_TIMES]
-    units = [part for part in parts if unit_seconds(part)]
-    return units[-1].lower() if units else None
+    written = re.findall(r"[^\W_]+", name.lower())
+    parts = [_SHORT_UNITS.get(part, part) for part in (*words(name), *written)]
+    units = [part for part in parts if part not in _VAGUE_TIMES and unit_seconds(part)]
+    return units[-1] if units else None
 
 
 def are_times(names: Sequence[str]) -> bool:

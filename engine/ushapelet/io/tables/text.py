@@ -20,6 +20,7 @@ from ushapelet.io.tables.dates import PLAIN_ISO, to_clock, to_dates
 from ushapelet.io.tables.dialect import find_separator, split_lines
 from ushapelet.io.tables.gather import Gathered, gather
 from ushapelet.io.tables.header import Row, find_structure, is_remark, is_summary
+from ushapelet.io.tables.lists import lists_as_rows
 from ushapelet.io.tables.source import TextSource
 from ushapelet.io.tables.table import Table, column_names, find_name, not_a_number, preview_of
 
@@ -30,6 +31,9 @@ _CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")
 
 def read_text(path: Path, options: ReadOptions) -> Table:
     source = TextSource(lambda: path.open("rb"), path.stat().st_size, options.encoding)
+    if rows := lists_as_rows(source, options.skip_rows or 0):
+        plain = replace(options, separator="comma", decimal=".", skip_rows=None)
+        return TextTable(rows, plain, "list").read()
     return TextTable(source, options).read()
 
 

@@ -97,9 +97,12 @@ def _from_numbers(numbers: np.ndarray, name: str, given: str | None, stated: str
         stamps = _from_digits(numbers, "%Y")
         if stamps is not None:
             return Times(stamps)
-    if whole and not given and names.may_name_time(name):
+    # 202012 followed by 202101 is no count of elapsed time.
+    monthly = seconds == unit_seconds("month") or names.names_month(name)
+    monthly = monthly or (not unit and 89 in np.diff(np.unique(numbers[:10_000])))
+    if whole and not given and (monthly or names.may_name_time(name)):
         for form, scale in _DIGIT_DATES:
-            fits = low >= 1800 * scale and high < 2101 * scale and (dated or scale > 1e2)
+            fits = low >= 1800 * scale and high < 2101 * scale and (dated or monthly or scale > 1e2)
             if fits and (stamps := _from_digits(numbers, form)) is not None:
                 return Times(stamps)
     for scale in [seconds] if seconds else [1, 1e-3, 1e-6, 1e-9]:

@@ -15,7 +15,8 @@ from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
 from ushapelet.io.tables.roles.keys import Keys
 from ushapelet.io.tables.roles.other_times import set_aside_other_times
 from ushapelet.io.tables.roles.rows import find_row_roles
-from ushapelet.io.tables.roles.time import find_time, with_finer_parts
+from ushapelet.io.tables.roles.time import find_time, read_whole_days, with_finer_parts
+from ushapelet.io.tables.roles.worded import read_plainly_worded_values, read_worded_values
 from ushapelet.io.tables.table import Table, find_name
 
 __all__ = ["Roles", "find_roles"]
@@ -25,6 +26,7 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
     def given(name: str | None) -> int | None:
         return None if name is None or name == NONE else find_name(table.names, name)
 
+    read_whole_days(table)
     roles = Roles(table, options, options.layout or "")
     roles.values = [find_name(table.names, name) for name in options.value_columns or ()]
     roles.id = given(options.id_column)
@@ -37,6 +39,7 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
     if options.label_column is None:
         roles.label = next((i for i in roles.free() if _is_named_label(roles, i)), None)
     roles.counters = [column for column in roles.free() if _is_counter(roles, column)]
+    read_plainly_worded_values(roles)
 
     keys = Keys(roles)
     roles.layout = roles.layout or _layout(roles, keys)
@@ -44,6 +47,7 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
         keys.assign()
     elif roles.layout == "rows":
         find_row_roles(roles, stem)
+    read_worded_values(roles)
     if roles.layout != "rows" and roles.time:
         set_aside_other_times(roles)
     roles.unused += [column for column in roles.rest() if not table.holds(column, np.ndarray)]

@@ -9,9 +9,11 @@ import pandas as pd
 from ushapelet.io.tables import names
 from ushapelet.io.tables.roles import guesses
 from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
+from ushapelet.io.tables.table import Table
 from ushapelet.io.tables.times import CALENDAR_PARTS, CLOCK_PARTS
 
 _SAMPLE_ROWS = 1000
+_DAYS = re.compile(r"-?\d{1,5} days?")
 
 
 def find_time(roles: Roles) -> tuple[int, ...]:
@@ -40,6 +42,18 @@ def find_time(roles: Roles) -> tuple[int, ...]:
     if not found and 0 in numeric and header[0] and _starts_with_time(roles):
         return (0,)
     return tuple(found[:1])
+
+
+def read_whole_days(table: Table) -> None:
+    """pandas writes elapsed times as "0 days", "1 days" where all are whole days."""
+    for column, cells in table.columns.items():
+        name = table.header[column]
+        if not isinstance(cells, pd.Categorical) or not len(cells.categories):
+            continue
+        index = column == 0 and not name and len(cells.categories) == table.rows
+        if (index or names.may_name_time(name)) and all(map(_DAYS.fullmatch, cells.categories)):
+            days = [float(text.split()[0]) for text in cells.categories]
+            table.columns[column] = pd.to_timedelta(np.array([*days, np.nan])[cells.codes], "D")
 
 
 def with_finer_parts(roles: Roles, column: int) -> tuple[int, ...]:

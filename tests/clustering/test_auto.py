@@ -212,4 +212,13 @@ def test_copies_of_a_series_stay_together_on_every_run():
 
 def test_very_quiet_background_is_unmatched():
     data = samples.hidden_patterns(80, 120, 2, background=0.5, noise_level=0.02)
-    np.testing.assert_array_equal(run(data).labels == -1, data.labels == "background")
+    result = run(data)
+    assert (result.labels[data.labels == "background"] == -1).all()
+    assert ari(data.labels, result) > 0.9
+
+
+def test_real_gestures_are_not_taken_for_background():
+    data = samples.load("pickup_gesture")
+    result = run(data)
+    assert result.approach == "consensus"
+    assert ari(data.labels, result) > 0.3

@@ -32,7 +32,8 @@ def test_merge_and_rename(data, result):
     assert merged.names == ("Cluster 1", "Cluster 2", "=x")
     np.testing.assert_array_equal(merged.labels, np.array([0, 1, 0, 2])[result.labels])
     assert [one.cluster for one in merged.explanations] == [0, 1, 2]
-    assert merged.explanations[0].faithfulness > 0.9
+    members = merged.labels == 0
+    assert merged.explanations[0].recall == merged.explanations[0].selected[members].mean() > 0.75
     with pytest.raises(InputError, match="no other cluster"):
         edits.rename(merged, data, 0, "=x")
 

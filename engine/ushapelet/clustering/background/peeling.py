@@ -32,6 +32,8 @@ _SLIGHT_ADVANTAGE = 1.1
 _STEADY = 2.2
 _LIVELY_SHARE = 0.35
 _LEAST_GAIN = 12
+# The usual standing of series whose pattern is clear, and of those whose pattern is beyond doubt.
+_CLEAR, _CERTAIN = 5.5, 8
 _MOST_DOUBTFUL = 0.1
 
 
@@ -79,14 +81,22 @@ class Peeler:
         """Whether the patterns explain the data: all else is noise, and no class hides in it."""
         unmatched = np.flatnonzero(self.labels == UNMATCHED)
         standing = np.max([pattern.standing for pattern in self.patterns], axis=0)
+        usual = np.median(standing[standing > CHANCE_LIMIT])
+        if usual < _CLEAR:
+            return False
         # Where most series match, those that fall just short may be the same thing, stretched.
         doubtful = (
             np.count_nonzero(abs(standing - CHANCE_LIMIT) < 1) / (standing > CHANCE_LIMIT).sum()
         )
         if len(unmatched) < self._count / 3 and doubtful > _MOST_DOUBTFUL:
             return False
-        rests = self.noise() if len(unmatched) < self._count / 3 else []
-        if len(unmatched) >= 2 * SMALLEST_GROUP or not rests:
+        # In very quiet background, a pattern's faintest remains would count as structure.
+        rests = (
+            []
+            if usual > 2 * _CLEAR and len(unmatched) >= max(self._count / 3, 2 * SMALLEST_GROUP)
+            else self.noise()
+        )
+        if len(unmatched) >= 2 * SMALLEST_GROUP:
             rests += [channel.take(unmatched) for channel in self._channels]
         return all(contrast(rest, self._rng).is_background for rest in rests)
 
@@ -197,9 +207,14 @@ def _select(patterns: list[Pattern], least_gain: float = 0) -> list[Pattern]:
             clearly = np.count_nonzero(
                 own[won] > (_SLIGHT_ADVANTAGE if steady else _ADVANTAGE) * others
             )
+            certain = won.any() and np.median(own[won]) > _CERTAIN
             gain = float((own[won] - np.maximum(others, CHANCE_LIMIT)).sum())
             worth.append(
-                (clearly >= max(SMALLEST_GROUP, won.sum() / 2) and gain > least_gain, gain)
+                (
+                    clearly >= max(SMALLEST_GROUP, won.sum() / 2)
+                    and (certain or gain > least_gain),
+                    gain,
+                )
             )
         if min(worth)[0] and len(patterns) <= _MOST_PATTERNS:
             break

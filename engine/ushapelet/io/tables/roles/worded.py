@@ -14,6 +14,8 @@ from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
 from ushapelet.io.tables.table import Table
 
 _SAMPLE_TEXTS = 200
+# A "no" or an "on" in a few lines of prose is not a series.
+_FEWEST_STATES = 3
 _STATES_READ = "true, on and yes as 1, their opposites as 0"
 _MARKED_NUMBER = re.compile(r"[<>≤≥~≈]=? ?-?[\d.,]+|\[+ ?-?[\d.]+|-?[\d.]+ ?\]+")
 
@@ -108,7 +110,10 @@ def _convert(table: Table, column: int) -> bool:
     if found is None:
         return False
     numbers, unit = found
-    table.columns[column] = numbers[pd.Categorical(table[column]).codes]
+    values = numbers[pd.Categorical(table[column]).codes]
+    if not unit and np.count_nonzero(~np.isnan(values)) < _FEWEST_STATES:
+        return False
+    table.columns[column] = values
     if unit:
         table.units[column] = unit
     elif _STATES_READ not in table.how:

@@ -1,0 +1,83 @@
+"""What the studies share: counting their steps, learning kernels, and making snapshots."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.checks import seed_from
+from ushapelet.dataset import Dataset
+from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
+from ushapelet.kernels.learning import learn
+from ushapelet.kernels.results import Dictionary
+from ushapelet.workers import Workers
+
+Snapshots = Generator[StudyResult, None, None]
+ROUNDS = 12
+
+
+class Run:
+    """A study under way, of `steps` steps that take about equally long."""
+
+    def __init__(
+        self, study: str, steps: int, random_state: Any, n_jobs: int | None, **settings: Any
+    ) -> None:
+        self.seed, self.n_jobs = seed_from(random_state), n_jobs
+        self.rng, self.workers = np.random.default_rng(self.seed), Workers.create(n_jobs)
+        self.steps, self._taken = steps, 0
+        self._result = StudyResult(study, QUESTIONS[study], {**settings, "seed": self.seed})
+
+    def report(self, stage: str, share: float = 0.0) -> StudyResult:
+        """A snapshot, with `share` of the present step done."""
+        progress = min((self._taken + share) / self.steps, 0.99)
+        return replace(self._result, progress=progress, stage=stage)
+
+    def step(self, stage: str) -> StudyResult:
+        """A snapshot as a step begins."""
+        snapshot = self.report(stage)
+        self._taken += 1
+        return snapshot
+
+    def learn(
+        self, data: Dataset, method: str, count: int, length: int, rounds: int = ROUNDS
+    ) -> Generator[StudyResult, None, Dictionary]:
+        """One step: learn a dictionary, short of the final pass over all the data."""
+        stage = f"{METHOD_NAMES[method]}: learning {count} kernels of {length:,} samples"
+        yield self.report(stage)
+        options = {"max_rounds": rounds, "random_state": self.seed, "n_jobs": self.n_jobs}
+        with closing(learn(data, method, count, length, **options)) as snapshots:
+            for snapshot in snapshots:
+                if snapshot.stage in ("counting", "done"):
+                    break
+                dictionary = snapshot.dictionary
+                yield self.report(stage, min(len(snapshot.objective) / (rounds + 4), 1))
+        self._taken += 1
+        return dictionary
+
+    def settle(self, **settings: Any) -> None:
+        """Record settings that were chosen on the way."""
+        self._result = replace(self._result, settings={**self._result.settings, **settings})
+
+    def note(self, sentence: str) -> None:
+        self._result = replace(self._result, notes=(*self._result.notes, sentence))
+
+    def keep(self, **tables: pd.DataFrame) -> None:
+        plain = {name: table.reset_index(drop=True) for name, table in tables.items()}
+        self._result = replace(self._result, tables={**self._result.tables, **plain})
+
+    def extend(self, **tables: pd.DataFrame) -> None:
+        """Add rows to tables."""
+        known = self._result.tables
+        self.keep(**{name: pd.concat([known.get(name), rows]) for name, rows in tables.items()})
+
+    def table(self, name: str) -> pd.DataFrame:
+        return self._result.tables[name]
+
+    def finish(self, finding: str, **arrays: np.ndarray) -> StudyResult:
+        frozen = {name: np.array(array, float) for name, array in arrays.items()}
+        for array in frozen.values():
+            array.flags.writeable = False
+        return replace(self._result, finding=finding, arrays=frozen, progress=1.0, stage="")

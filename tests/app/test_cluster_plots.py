@@ -12,12 +12,19 @@ import pytest
 
 import ushapelet
 from ushapelet import Dataset, TimeBase, prepare
+from ushapelet.clustering import edits
 from ushapelet.clustering.measures import Condition, Level
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.workers import drain
 from ushapelet_app.plots import clusters
 from ushapelet_app.plots.clusters.decisions import agreement_plot, splits_plot, threshold_plot
-from ushapelet_app.plots.clusters.members import aligned_plot, member_plot, members_plot
+from ushapelet_app.plots.clusters.members import (
+    aligned_plot,
+    measure_plot,
+    member_plot,
+    members_plot,
+    reason_plot,
+)
 from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
 from ushapelet_app.plots.look import KEY, SCREEN, Look
 
@@ -27,6 +34,8 @@ matplotlib.use("agg")
 PLOTS = {
     members_plot: lambda d, r, e: (d, r.labels, 0, e),
     aligned_plot: lambda d, r, e: (d, r.labels, 0, e.shapelet),
+    reason_plot: lambda d, r, e: (d, r.labels, e),
+    measure_plot: lambda d, r, e: (d, r.labels, 0, Condition(Level(1, 1, 5), 0.4)),
     member_plot: lambda d, r, e: (d, r.labels, 3, 1, (5, 10)),
     map_plot: lambda d, r, e: (d, r, 3, (0, 0, 1, 1)),
     timeline_plot: lambda d, r, e: (d, r),
@@ -84,6 +93,31 @@ def test_a_level_is_shaded_over_its_hours_at_its_threshold(case):
     band, line = plot.Rectangles.I, plot.values()[-1]
     assert (band["x"].tolist(), band["right"].tolist()) == ([1], [5])
     assert line["y"][:2].tolist() == [0.4, 0.4]
+
+
+def test_a_reason_that_is_no_shape_is_drawn_as_its_values(case):
+    data, result, found = case
+    level = replace(found, conditions=(Condition(Level(1, 0, 24), 0.4),), shapelets=(None,))
+    own, others, threshold = reason_plot(data, result.labels, level)
+    means = np.array([np.nanmean(series[:, 1]) for series in data.series])
+    np.testing.assert_allclose(own["y"], means[result.labels == 0], atol=0.1)
+    np.testing.assert_allclose(others["y"], means[result.labels != 0], atol=0.1)
+    assert threshold["y"].tolist() == [0.4, 0.4]
+
+
+def test_a_cluster_keeps_its_colour_when_a_merge_renumbers_it(case):
+    data, result, _ = case
+
+    def colour(result, series):
+        dots = map_plot(data, result).Points.I
+        return dots["colour"][dots[KEY] == series].item()
+
+    three = edits.add_cluster(result, data, 4, 0, 8, threshold=0.001)
+    merged = edits.merge(three, data, [0, 1])
+    assert merged.labels[4] == 1
+    assert colour(merged, 4) == colour(three, 4) == SCREEN.palette.group(2)
+    again = edits.add_cluster(merged, data, 5, 0, 8, threshold=0.001)
+    assert colour(again, 5) == SCREEN.palette.group(1)
 
 
 def test_a_cluster_that_lost_all_its_series_is_still_drawn(case):

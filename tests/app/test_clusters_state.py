@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 import ushapelet
-from ushapelet import Dataset
+from ushapelet import Dataset, prepare
 from ushapelet.clustering import edits
+from ushapelet_app.pages import wording
+from ushapelet_app.pages.clusters.cards import _make_up
 from ushapelet_app.pages.clusters.page import what_can_matter
 from ushapelet_app.pages.clusters.status import describe
 from ushapelet_app.state.focus import Steering
@@ -150,3 +152,29 @@ def test_covariates_are_offered_only_where_they_vary():
     assert "covariates" not in " ".join(what_can_matter(data).values())
     varied = replace(data, table=data.table.assign(interval=pd.Series(range(36))))
     assert what_can_matter(varied)["Only the interval"] == "covariates"
+
+
+def test_a_second_file_of_other_kinds_or_channels_is_doubted(workspace, clusters, settle):
+    second = SecondFile(workspace)
+
+    def doubts(values, **described):
+        second._receive(Source("second", Dataset.from_series(values, **described), ""))
+        second.assign()
+        settle()
+        return " ".join(second.doubts)
+
+    assert doubts(three_kinds(1)) == ""
+    assert "Its channels are V1, but" in doubts(three_kinds(1), channels=["V1"])
+    far = replace(second.focus.grouping, places=second.focus.grouping.places + 100)
+    second.focus.grouping = far
+    assert "100% of its series lie outside" in " ".join(second.doubts)
+
+
+def test_days_are_placed_in_the_week_and_beats_in_their_recording():
+    timing = prepare.SetTime("1 h", "2024-01-01")
+    days = prepare.apply(np.arange(24 * 14.0), [timing, prepare.CutCalendar("day")])
+    assert _make_up(days, np.array([5, 6, 12])) == ", all at weekends"
+    assert _make_up(days, np.array([0, 1, 6])) == ", 2 on weekdays"
+    assert wording.moment(days, 5) == "a Saturday"
+    beats = prepare.apply(np.arange(2000.0), [prepare.SetTime("10 Hz"), prepare.CutWindows(25)])
+    assert wording.moment(beats, 27) == "at 1 min 7.5 s"

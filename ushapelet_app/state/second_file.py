@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import param
 
 from ushapelet.clustering.model import Model
@@ -13,6 +14,8 @@ from ushapelet.dataset import Dataset
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.sources import Question, Request, Source, answer
 from ushapelet_app.state.workspace import Workspace
+
+_USUAL = (0.005, 0.995)
 
 
 class SecondFile(param.Parameterized):
@@ -32,6 +35,29 @@ class SecondFile(param.Parameterized):
     @property
     def error(self) -> str:
         return self._clusters.reading.error or self._clusters.assignment.job.error
+
+    @property
+    def doubts(self) -> list[str]:
+        """The notes on the file, and reasons not to trust its assignment."""
+        found = list(self.source.notes if self.source else ())
+        first, second = self._clusters.result, self.focus.grouping
+        if first is None or second is None:
+            return found
+        known, given = self._clusters.data.channels, self.focus.data.channels
+        if known != given:
+            found.append(
+                f"Its channels are {', '.join(given)}, but the clusters were found in "
+                f"{', '.join(known)}."
+            )
+        if first.places is not None:
+            low, high = np.quantile(first.places, _USUAL, axis=0)
+            outside = ((second.places < low) | (second.places > high)).any(axis=1).mean()
+            if outside > 0.5:
+                found.append(
+                    f"{outside:.0%} of its series lie outside the first file’s map. They may be "
+                    "of kinds that these clusters do not know, whatever their confidence."
+                )
+        return found
 
     def open(self, paths: list[Path]) -> None:
         first = self._workspace.source.request

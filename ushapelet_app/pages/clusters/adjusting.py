@@ -15,6 +15,7 @@ from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_
 from ushapelet_app.pages.clusters.series import SeriesCard, match_in
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.clusters.decisions import threshold_plot
+from ushapelet_app.plots.clusters.marks import cited_shapelet, colour_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.search import Search
@@ -119,7 +120,7 @@ class Adjusting(pn.viewable.Viewer):
         sizes = np.bincount(result.labels + 1, minlength=result.n_clusters + 1)[1:]
         rows = [
             (
-                sparkline(one.shapelet.values, SCREEN.palette.group(one.cluster))
+                sparkline(one.shapelet.values, colour_of(result, one.cluster))
                 if one.shapelet
                 else "",
                 badge(result, one.cluster, 40),
@@ -197,6 +198,8 @@ class Adjusting(pn.viewable.Viewer):
                 f"Apply makes the cluster exactly the {count:,} series on its left: "
                 f"{joining:,} would join and {leaving:,} leave."
             )
+            if not cited_shapelet(result.explanations[cluster]):
+                effect += " So far, this shape is no part of the cluster’s reason."
         self._cut.explain(title, f"Drag the line. {effect}", "distance of each series")
         self._apply.param.update(label=label, disabled=clusters.busy)
         self._threshold.value = round(steering.threshold, 3)

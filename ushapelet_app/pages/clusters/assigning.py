@@ -91,7 +91,7 @@ class Assigning(pn.viewable.Viewer):
             few = assigned.n_clusters <= _MOST_COUNTS
             detail = Markup("&ensp; ").join(counts) if few else assigned.note
         self._status.say(Markup('<h3 class="line">{}</h3><p>{}</p>').format(title, detail))
-        warning = question.message if question else " ".join(source.notes if source else ())
+        warning = question.message if question else " ".join(second.doubts)
         self._problem.say(notice(second.error) or notice(warning, "warning"))
         options = {f"{n + 1}: {v}": n for n, v in enumerate(question.values if question else ())}
         offer(self._answer, {"Choose…": -1} | options, -1, visible=bool(options))

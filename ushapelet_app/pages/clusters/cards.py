@@ -10,6 +10,7 @@ import panel as pn
 import panel_material_ui as pmui
 from markupsafe import Markup
 
+from ushapelet import prepare
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Explanation
 from ushapelet.dataset import Dataset
 from ushapelet_app.pages import wording
@@ -17,8 +18,8 @@ from ushapelet_app.pages.clusters.figures import SmallPlot
 from ushapelet_app.pages.clusters.parts import badge
 from ushapelet_app.pages.data.controls import BUTTON, button
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import cited_shapelet, groups_of
-from ushapelet_app.plots.clusters.members import aligned_plot, members_plot
+from ushapelet_app.plots.clusters.marks import cited_shapelet, groups_of, look_of
+from ushapelet_app.plots.clusters.members import measured_condition, members_plot, reason_plot
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import explanation_of
 from ushapelet_app.widgets.cards import row, stack
@@ -38,11 +39,12 @@ _ADVICE = (
     "stretch under Adjust."
 )
 _REASON = Markup(
-    '<span style="color: var(--mui-palette-text-primary)">{}</span> <span title="{}">{}</span>{}'
+    '<span style="color: var(--mui-palette-text-primary)">{} <span title="{}">{}</span></span>{}'
 )
 _KEY = Markup(
     "<p>Left: some of a cluster’s series, bold or shaded where the reason applies. Right: its "
-    "u-shapelet (thick) over their closest stretches. Other series are grey.</p>"
+    "u-shapelet (thick) over their closest stretches, or the value that sets them apart. Other "
+    "series are grey.</p>"
 )
 
 
@@ -73,11 +75,13 @@ class _ClusterCard:
         self._reason.say(Markup("<p>{}</p>").format(_reason(data, grouping, cluster, found)))
         self._adjust.visible = grouping.done and cluster != UNMATCHED
         self._members.layout.visible = len(members) > 0
+        look = look_of(grouping)
         if len(members):
-            self._members.draw(members_plot(data, labels, cluster, found), data)
-        self._aligned.layout.visible = bool(found and found.shapelet)
-        if found and found.shapelet:
-            self._aligned.draw(aligned_plot(data, labels, cluster, found.shapelet), data)
+            self._members.draw(members_plot(data, labels, cluster, found, look), data)
+        reason = reason_plot(data, labels, found, look) if found else None
+        self._aligned.layout.visible = reason is not None
+        if found and reason is not None:
+            self._aligned.draw(reason, (data, measured_condition(found) is None))
 
 
 class ClusterCards(pn.viewable.Viewer):
@@ -117,10 +121,13 @@ class ClusterCards(pn.viewable.Viewer):
         self._pager.param.update(count=pages, value=page, visible=pages > 1)
         self._results.visible, self._empty.visible = count > 0, not count
         self._key.say(_KEY if grouping and grouping.explanations else "")
+        columns = 1 if count < 3 else 2 if count < 5 else 3
+        # The rows are there before their cards are, or the first cards would fill the page.
+        rows = max(math.ceil(len(self._page()) / columns), 1)
         self._grid.styles = self._grid.styles | {
             "display": "grid",
-            "grid-template-columns": f"repeat({1 if count < 3 else 2 if count < 5 else 3}, 1fr)",
-            "grid-auto-rows": "minmax(250px, 1fr)",
+            "grid-template-columns": f"repeat({columns}, 1fr)",
+            "grid-template-rows": f"repeat({rows}, minmax(250px, 1fr))",
         }
         for card in self._cards[len(self._page()) :]:
             card.layout.visible = False
@@ -155,18 +162,27 @@ def _reason(
     # Rounded down, so that 100% means that there is no exception.
     share = math.floor(100 * found.faithfulness + 1e-9) / 100
     aside = ""
-    if found.shapelet and not cited_shapelet(found):
+    if found.shapelet and not cited_shapelet(found) and not measured_condition(found):
         source = wording.place(data, found.shapelet)
         aside = f" · The shape on the right, from {source}, is no part of this reason."
     return _REASON.format(found.sentence(data), detail, verdict.format(share), aside)
 
 
 def _make_up(data: Dataset, members: np.ndarray) -> str:
-    """The commonest label among some series."""
+    """The commonest label among some series or, for days without labels, the part of the week."""
     if data.labels is None:
-        return ""
+        return _part_of_week(data, members)
     counts = pd.Series(data.labels[members]).value_counts()
     if not len(counts):
         return ""
     share = "all" if counts.iloc[0] == len(members) else f"{counts.iloc[0]:,}"
     return f", {share} with label {shorten(str(counts.index[0]))}"
+
+
+def _part_of_week(data: Dataset, members: np.ndarray) -> str:
+    days = np.median(data.lengths) * data.time.step / 86_400 if data.time else 0
+    if not (0.9 < days < 1.1 and len(members) and prepare.is_dated(data)):
+        return ""
+    weekend = int((data.table["start"].iloc[members].dt.day_of_week >= 5).sum())
+    count, part = max((weekend, "at weekends"), (len(members) - weekend, "on weekdays"))
+    return f", {'all' if count == len(members) else f'{count:,}'} {part}"

@@ -16,7 +16,7 @@ from ushapelet.dataset import Dataset
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.look import SCREEN
+from ushapelet_app.plots.clusters.marks import colour_of
 from ushapelet_app.state.clusters import Clusters, known_labels
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
@@ -127,8 +127,12 @@ class Evaluation(pn.viewable.Viewer):
         elif result and table is not None:
             commonest = np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")[:_MOST_LABELS]
             groups = sorted(table.columns, key=lambda cluster: cluster == UNMATCHED)
+            colours = {c: colour_of(result, c) for c in groups}
             rows = (
-                [shorten(str(label), 24), *(_count(counts[c], counts.sum(), c) for c in groups)]
+                [
+                    shorten(str(label), 24),
+                    *(_count(counts[c], counts.sum(), colours[c]) for c in groups),
+                ]
                 for label, counts in table.iloc[np.sort(commonest)].iterrows()
             )
             card.fill(["Label", *(badge(result, c, 14) for c in groups)], rows, "matrix")
@@ -153,7 +157,7 @@ class Evaluation(pn.viewable.Viewer):
         )
         if result and report.value:
             rows = (
-                [method, *(f"{scores[key]:.2f}" for key in _SCORES)]
+                [method, *(f"{scores[key]:z.2f}" for key in _SCORES)]
                 for method, scores in report.value.table.iterrows()
             )
             card.fill(["Method", *(name for name, _ in _SCORES.values())], rows)
@@ -194,10 +198,10 @@ def _compared(
 def _figure(value: float) -> str:
     if np.isnan(value):
         return "not defined"
-    return Markup('<span class="figure">{:.2f}</span>').format(value)
+    return Markup('<span class="figure">{:z.2f}</span>').format(value)
 
 
-def _count(count: int, total: int, cluster: int) -> Markup:
+def _count(count: int, total: int, colour: str) -> Markup:
     cell = Markup('<div class="count" style="--tint: {}; --share: {:.0%}">{}</div>')
     share = 0.08 + 0.47 * count / total if count else 0
-    return cell.format(SCREEN.palette.group(cluster), share, f"{count:,}" if count else "·")
+    return cell.format(colour, share, f"{count:,}" if count else "·")

@@ -96,7 +96,7 @@ class Explorer(pn.viewable.Viewer):
         found = np.flatnonzero(wanted)
         listed = found[np.argsort(result.confidence[found], kind="stable")[:_ROWS]].tolist()
         if wanted[series] and series not in listed:
-            listed.insert(0, series)
+            listed.append(series)
         badges, labels = {c: badge(result, c) for c in groups_of(result)}, data.labels
         rows = (
             (

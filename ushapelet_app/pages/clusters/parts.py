@@ -17,8 +17,7 @@ from ushapelet_app.export.tables import labels_csv
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.data.controls import BUTTON
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import group_names, groups_of
-from ushapelet_app.plots.look import SCREEN
+from ushapelet_app.plots.clusters.marks import colour_of, group_names, groups_of
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.reports import Report
 from ushapelet_app.widgets.cards import Card, stack
@@ -36,7 +35,7 @@ _SWATCH_CSS = """.swatch {
 
 def badge(grouping: ClusterSnapshot, cluster: int, limit: int = 24) -> Markup:
     """A cluster's colour and name."""
-    return swatch(SCREEN.palette.group(cluster), shorten(group_names(grouping)[cluster], limit))
+    return swatch(colour_of(grouping, cluster), shorten(group_names(grouping)[cluster], limit))
 
 
 def sized_names(result: ClusterSnapshot) -> dict[str, int]:

@@ -7,9 +7,10 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet.discovery.results import Shapelet
+from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.parts import NO_RESULT, badge
 from ushapelet_app.plots.axes import TimeAxis
-from ushapelet_app.plots.clusters.marks import cited_shapelet
+from ushapelet_app.plots.clusters.marks import cited_shapelet, look_of
 from ushapelet_app.plots.clusters.members import member_plot
 from ushapelet_app.state.focus import Focus, explanation_of
 from ushapelet_app.widgets.cards import PlotCard
@@ -56,13 +57,16 @@ class SeriesCard(PlotCard):
         detail = badge(grouping, grouping.labels[series])
         if data.labels is not None:
             detail = Markup("{}, label {}").format(detail, data.labels[series])
+        if when := wording.moment(data, series):
+            detail = Markup("{}, {}").format(detail, when)
         advice = "Drag across a stretch to try it." if self._brush else ""
         self.explain(
             f"Series {data.ids[series]}",
             f"{meaning} Faint: its peers. {advice}",
             Markup("&nbsp;{}").format(detail),
         )
-        self.draw(member_plot(data, grouping.labels, series, focus.channel, stretch), data)
+        look = look_of(grouping)
+        self.draw(member_plot(data, grouping.labels, series, focus.channel, stretch, look), data)
 
     def _dragged(self, low: float, high: float) -> None:
         if self._brush:

@@ -40,6 +40,6 @@ def describe(clusters: Clusters) -> tuple[str, str]:
         headline += f", {unmatched:,} unmatched"
     detail = snapshot.note.removeprefix(summary(snapshot.labels, count)).strip()
     if scores := clusters.scores:
-        headline += f" · Rand index {scores['rand_index']:.2f}, ARI {scores['ari']:.2f}"
-        detail += " Scores of 1 match your labels."
+        headline += f" · Rand index {scores['rand_index']:.2f}, ARI {scores['ari']:z.2f}"
+        detail += " The scores compare with your labels; 1 is a perfect match."
     return headline, "Applying your change…" if clusters.editing.active else detail

@@ -14,6 +14,7 @@ from ushapelet_app.plots.clusters.decisions import (
     split_steps,
     splits_plot,
 )
+from ushapelet_app.plots.clusters.marks import colour_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.clusters import Clusters, varying_covariates
 from ushapelet_app.widgets.cards import PlotCard, row, stack
@@ -121,7 +122,7 @@ class Steps(pn.viewable.Viewer):
             rows.append(
                 (
                     number,
-                    sparkline(shapelet.values, SCREEN.palette.group(cluster)),
+                    sparkline(shapelet.values, colour_of(grouping, cluster)),
                     f"{len(taken):,} of {left.sum():,}",
                     "All that were left" if threshold >= LARGEST_DISTANCE else f"Each {phrase}",
                 )

@@ -26,7 +26,7 @@ class Pointer(pn.viewable.Viewer):
             count = len(source.data)
             what = "is one recording" if count == 1 else f"holds {count:,} recordings"
             message = (
-                f"{source.name} {what}. A search compares many series, such as days or "
+                f"{source.name} {what}. This page compares many series, such as days or "
                 "heartbeats, so cut it into series first."
             )
             go = pmui.Button(

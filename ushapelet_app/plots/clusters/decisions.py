@@ -16,6 +16,7 @@ from ushapelet_app.plots.clusters.marks import (
     sample_of,
     scatter,
     series_dots,
+    unedited,
 )
 from ushapelet_app.plots.look import KEY, SCREEN, Look
 from ushapelet_app.plots.orderline import DOTS
@@ -89,10 +90,10 @@ def splits_plot(data: Dataset, snapshot: ClusterSnapshot, look: Look = SCREEN) -
 
 
 def agreement_plot(snapshot: ClusterSnapshot, look: Look = SCREEN) -> hv.Overlay:
-    """How well the views agree on each number of clusters; the result's number is ringed."""
+    """How well the views agree on each number of clusters; the one found is ringed."""
     counts = np.array(sorted(snapshot.agreement), int)
     shares = np.array([100 * snapshot.agreement[count] for count in counts])
-    chosen = (counts == snapshot.n_clusters) & snapshot.done
+    chosen = (counts == unedited(snapshot).n_clusters) & snapshot.done
     tooltips = [("Clusters", "@x{0}"), ("Agreement", "@y{0}%")]
     layers = [
         look.line(counts, shares, look.palette.ink),
@@ -100,7 +101,7 @@ def agreement_plot(snapshot: ClusterSnapshot, look: Look = SCREEN) -> hv.Overlay
         look.rings(counts[chosen], shares[chosen], look.palette.shapelet, 18),
     ]
     ticks = [(count, str(count)) for count in counts.tolist()[:: -(-len(counts) // 15) or 1]]
-    return look.figure(layers, "Number of clusters", "Agreement (%)", xticks=ticks)
+    return look.figure(layers, "Number of clusters", "Agreement (%)", xticks=ticks, logx=True)
 
 
 def _nearest_first(distances: np.ndarray, labels: np.ndarray, limit: int) -> np.ndarray:

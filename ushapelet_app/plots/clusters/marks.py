@@ -1,5 +1,7 @@
 """What the plots of a clustering share: names, order, colours, and a fair sample."""
 
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import holoviews as hv
@@ -8,7 +10,7 @@ import numpy as np
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Explanation
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
-from ushapelet_app.plots.look import KEY, Look, Tooltips
+from ushapelet_app.plots.look import KEY, SCREEN, Look, Tooltips
 from ushapelet_app.plots.thinning import spread
 
 _GOLDEN = 0.6180339887
@@ -31,9 +33,29 @@ def cited_shapelet(explanation: Explanation | None) -> Shapelet | None:
     return None
 
 
-def colours_of(labels: np.ndarray, look: Look) -> np.ndarray:
-    known = [*range(labels.max(initial=0) + 1), UNMATCHED]
-    return np.array([look.palette.group(label) for label in known], object)[labels]
+def unedited(grouping: ClusterSnapshot) -> ClusterSnapshot:
+    """The clusters as they were found, at the number that was last asked for."""
+    while grouping.previous and grouping.model and grouping.model.edits[-1][0] != "regroup":
+        grouping = grouping.previous
+    return grouping
+
+
+def look_of(grouping: ClusterSnapshot, look: Look = SCREEN) -> Look:
+    """A look in which each cluster has kept its colour, though merges have renumbered it."""
+    found = unedited(grouping)
+    if found is grouping or not (found.model and grouping.model and grouping.n_clusters):
+        return look
+    hues = list(range(found.n_clusters))
+    for name, given in grouping.model.edits[len(found.model.edits) :]:
+        if name == "merge":
+            hues = [hue for cluster, hue in enumerate(hues) if cluster not in given["clusters"][1:]]
+        elif name == "add_cluster":
+            hues.append(next(hue for hue in count() if hue not in hues))
+    return replace(look, palette=replace(look.palette, groups=tuple(map(look.palette.group, hues))))
+
+
+def colour_of(grouping: ClusterSnapshot, cluster: int) -> str:
+    return look_of(grouping).palette.group(cluster)
 
 
 def sample_of(ordered: np.ndarray, labels: np.ndarray, limit: int) -> np.ndarray:
@@ -56,9 +78,10 @@ def facts(
     data: Dataset, grouping: ClusterSnapshot, series: np.ndarray, look: Look
 ) -> dict[str, np.ndarray]:
     """The columns that colour some series' marks, name them, and answer a click."""
-    labels = grouping.labels[series]
+    labels, palette = grouping.labels[series], look_of(grouping, look).palette
+    colours = [palette.group(label) for label in (*range(grouping.n_clusters), UNMATCHED)]
     return {
-        "colour": colours_of(labels, look),
+        "colour": np.array(colours, object)[labels],
         "id": data.table["id"].iloc[series].to_numpy(object),
         "cluster": group_names(grouping)[labels],
         KEY: series,

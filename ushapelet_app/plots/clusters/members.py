@@ -3,12 +3,13 @@
 import holoviews as hv
 import numpy as np
 
-from ushapelet.clustering.measures import PARTS, Level, Shape, Spread
+from ushapelet.clustering.measures import PARTS, Condition, Covariate, Level, Shape, Spread
 from ushapelet.clustering.results import Explanation
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
-from ushapelet_app.plots.axes import TimeAxis, value_label
-from ushapelet_app.plots.clusters.marks import cited_shapelet
+from ushapelet.workers import Workers
+from ushapelet_app.plots.axes import TimeAxis, shorten, value_label
+from ushapelet_app.plots.clusters.marks import cited_shapelet, scatter
 from ushapelet_app.plots.look import SCREEN, Look
 from ushapelet_app.plots.series import DETAIL, match_line, series_line
 from ushapelet_app.plots.shapes import shape_line
@@ -17,6 +18,7 @@ from ushapelet_app.plots.thinning import Line, joined, outline, spread
 MEMBER_LINES = 16
 _OTHER_LINES = 12
 _POINTS = 400
+_MEASURED = 300
 
 
 def members_plot(
@@ -88,6 +90,40 @@ def aligned_plot(
     return look.figure(layers, axis.label, "Shape (z-score)")
 
 
+def measure_plot(
+    data: Dataset, labels: np.ndarray, cluster: int, condition: Condition, look: Look = SCREEN
+) -> hv.Overlay:
+    """A level, a spread or a covariate, in a cluster's series and in others, with its threshold."""
+    sides = [spread(np.flatnonzero((labels == cluster) == own), _MEASURED) for own in (True, False)]
+    colours, layers = (look.palette.group(cluster), look.palette.far), []
+    for column, (side, colour) in enumerate(zip(sides, colours, strict=True)):
+        values = condition.measure.measure(data.take(side), Workers.create(1)) if len(side) else []
+        ids = data.table["id"].iloc[side].to_numpy(object)
+        columns = {"x": column + scatter(side), "y": np.asarray(values, float), "id": ids}
+        layers.append(look.dots(columns, colour, 4, 0.7, [("Series", "@id"), ("Value", "@y")]))
+    line = np.full(2, condition.threshold)
+    layers.append(look.line([0, 2], line, look.palette.ink, 2, dashed=True, legend="Threshold"))
+    ticks = [(0.5, "These"), (1.5, "Others")]
+    return look.figure(layers, "Series", _measure_label(data, condition), xticks=ticks)
+
+
+def reason_plot(
+    data: Dataset, labels: np.ndarray, explanation: Explanation, look: Look = SCREEN
+) -> hv.Overlay | None:
+    """The cluster's u-shapelet or, where its reason is no shape, what it is instead."""
+    if condition := measured_condition(explanation):
+        return measure_plot(data, labels, explanation.cluster, condition, look)
+    if explanation.shapelet:
+        return aligned_plot(data, labels, explanation.cluster, explanation.shapelet, look)
+    return None
+
+
+def measured_condition(explanation: Explanation) -> Condition | None:
+    """The first condition that is not on a shape, unless the cluster's u-shapelet is cited."""
+    others = (one for one in explanation.conditions if not isinstance(one.measure, Shape))
+    return None if cited_shapelet(explanation) else next(others, None)
+
+
 def member_plot(
     data: Dataset,
     labels: np.ndarray,
@@ -109,11 +145,20 @@ def member_plot(
     band = ([x[0] for x, _ in marked], low, [x[-1] for x, _ in marked], high)
     layers = [
         look.boxes(band, colour, alpha=0.14),
-        look.line(*backdrop, colour, width=1, alpha=0.22),
+        look.line(*backdrop, colour, width=1, alpha=0.3),
         look.line(*line, colour, width=1.8),
         look.line(*joined(marked), colour, width=3.5),
     ]
     return look.figure(layers, axis.label, value_label(data, channel))
+
+
+def _measure_label(data: Dataset, condition: Condition) -> str:
+    measure = condition.measure
+    if isinstance(measure, Covariate):
+        return shorten(measure.name[:1].upper() + measure.name[1:], 24)
+    unit = data.units[measure.channel]
+    name = "Mean" if isinstance(measure, Level) else "Standard deviation"
+    return f"{name} ({unit})" if unit else name
 
 
 def _lines(axis: TimeAxis, chosen: np.ndarray, channel: int) -> Line:

@@ -1,33 +1,56 @@
 """What the studies share: counting their steps, learning kernels, and making snapshots."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
 import pandas as pd
 
 from ushapelet.checks import seed_from
 from ushapelet.dataset import Dataset
+from ushapelet.evaluation.holdout import Parts
 from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.results import Dictionary
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, serially
 
 Snapshots = Generator[StudyResult, None, None]
-ROUNDS = 12
+Settings = ParamSpec("Settings")
+ROUNDS = 6
+
+
+def study(function: Callable[Settings, Snapshots]) -> Callable[Settings, Snapshots]:
+    """Keep BLAS on one thread, so that a seed gives one result on any number of cores."""
+
+    @wraps(function)
+    def serial(*args: Settings.args, **kwargs: Settings.kwargs) -> Snapshots:
+        with closing(function(*args, **kwargs)) as snapshots:
+            yield from serially(snapshots)
+
+    return serial
+
+
+def rate_of(data: Dataset) -> float | None:
+    return float(data.time.rate) if data.time else None
+
+
+def in_sentence(name: str) -> str:
+    """A method's name, within a sentence."""
+    return name if name.isupper() or name.startswith("Wiener") else name[0].lower() + name[1:]
 
 
 class Run:
-    """A study under way, of `steps` steps that take about equally long."""
+    """A study under way, of about `steps` times the work of learning one dictionary."""
 
     def __init__(
-        self, study: str, steps: int, random_state: Any, n_jobs: int | None, **settings: Any
+        self, study: str, steps: float, random_state: Any, n_jobs: int | None, **settings: Any
     ) -> None:
         self.seed, self.n_jobs = seed_from(random_state), n_jobs
         self.rng, self.workers = np.random.default_rng(self.seed), Workers.create(n_jobs)
-        self.steps, self._taken = steps, 0
+        self.steps, self._taken = steps, 0.0
         self._result = StudyResult(study, QUESTIONS[study], {**settings, "seed": self.seed})
 
     def report(self, stage: str, share: float = 0.0) -> StudyResult:
@@ -35,10 +58,10 @@ class Run:
         progress = min((self._taken + share) / self.steps, 0.99)
         return replace(self._result, progress=progress, stage=stage)
 
-    def step(self, stage: str) -> StudyResult:
+    def step(self, stage: str, size: float = 1.0) -> StudyResult:
         """A snapshot as a step begins."""
         snapshot = self.report(stage)
-        self._taken += 1
+        self._taken += size
         return snapshot
 
     def learn(
@@ -56,6 +79,15 @@ class Run:
                 yield self.report(stage, min(len(snapshot.objective) / (rounds + 4), 1))
         self._taken += 1
         return dictionary
+
+    def hold_out(
+        self, split: Callable[..., Parts], data: Dataset, share: float, test: Any
+    ) -> tuple[Dataset, Dataset]:
+        """The part to learn from and the part to score on, with a note of which they are."""
+        train, held, note = split(data, share, test, self.rng)
+        self.settle(held_out=float(share) if test is None else None, rate=rate_of(data))
+        self.note(note)
+        return train, held
 
     def settle(self, **settings: Any) -> None:
         """Record settings that were chosen on the way."""

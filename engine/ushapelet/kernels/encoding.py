@@ -18,13 +18,45 @@ from ushapelet.kernels.tape import Pieces, Reel, resting_levels
 from ushapelet.workers import Workers
 
 
-class _Coder(NamedTuple):
+class Coder(NamedTuple):
     """`gains` turn the amplitude of an atom into that of its kernel."""
 
     reel: Reel
     book: Codebook
     background: np.ndarray
     gains: np.ndarray
+
+    @property
+    def levels(self) -> np.ndarray:
+        """(series, channel): what is left with no event, in the data's units."""
+        return self.reel.levels + (0 if self.reel.split else self.background * self.reel.scales)
+
+    def canvas(self) -> tuple[np.ndarray, np.ndarray]:
+        """Blank (channel, sample) room for all series, and where each begins.
+
+        They lie two frames apart, so that no event reaches from one into the next.
+        """
+        sizes, frame = self.reel.data.lengths, self.reel.frame
+        origins = np.cumsum(sizes + 2 * frame) - sizes
+        width = origins[-1] + sizes[-1] + frame
+        return np.zeros((len(self.reel.scales), width), np.float32), origins
+
+    def placed(self, events: pd.DataFrame, origins: np.ndarray) -> Events:
+        """A table of events as atoms on the canvas."""
+        series, kernel, time = (
+            events[name].to_numpy(np.int64) for name in ("series", "kernel", "time")
+        )
+        sizes, lengths = self.reel.data.lengths, self.book.lengths
+        if not (
+            np.all((series >= 0) & (series < len(sizes)) & (kernel >= 0) & (kernel < len(lengths)))
+            and np.all((time >= -lengths[kernel]) & (time < sizes[series]))
+        ):
+            raise InputError(
+                "The events do not belong to this data and these kernels. Encode it anew."
+            )
+        amplitude = (events["amplitude"] * events.get("sign", 1)).to_numpy() / self.gains[kernel]
+        place = origins[series] + time - (self.reel.frame - lengths[kernel]) // 2
+        return Events(kernel.copy(), place, amplitude.astype(np.float32))
 
 
 def require_channels(dictionary: Dictionary, data: Dataset) -> None:
@@ -35,7 +67,7 @@ def require_channels(dictionary: Dictionary, data: Dataset) -> None:
         )
 
 
-def _coder(dictionary: Dictionary, data: Dataset, sparsity: float = 1.0) -> _Coder:
+def coder_for(dictionary: Dictionary, data: Dataset, sparsity: float = 1.0) -> Coder:
     require_channels(dictionary, data)
     scales, lengths, method = dictionary.scales, dictionary.lengths, dictionary.method
     shapes = [(k.reshape(len(k), -1) / (scales / scales.max())).T for k in dictionary.kernels]
@@ -44,10 +76,10 @@ def _coder(dictionary: Dictionary, data: Dataset, sparsity: float = 1.0) -> _Cod
     levels = resting_levels(data, floor=method == "nmf" and not dictionary.split)
     book = codebook(framed(shapes, frame), lengths, sparsity * dictionary.threshold, RULES[method])
     reel = Reel(data, levels, scales, dictionary.split, frame)
-    return _Coder(reel, book, dictionary.background, gains)
+    return Coder(reel, book, dictionary.background, gains)
 
 
-def _tally(coder: _Coder, pieces: Pieces) -> Tally:
+def _tally(coder: Coder, pieces: Pieces) -> Tally:
     coded = encode_tape((coder.book, coder.background), coder.reel.tape(pieces))
     return Tally.of(coded, coder.book.atoms[: len(coder.gains)])
 
@@ -56,7 +88,7 @@ def tallies(
     dictionary: Dictionary, data: Dataset, workers: Workers
 ) -> Iterator[tuple[float, Tally]]:
     """The share of the data encoded, and the sums so far. No event is kept."""
-    coder = _coder(dictionary, data)
+    coder = coder_for(dictionary, data)
     parts, total = coder.reel.everything(), None
     stream = workers.stream(_tally, coder, parts) if parts[1:] else [_tally(coder, parts[0])]
     for number, tally in enumerate(stream, 1):
@@ -64,7 +96,7 @@ def tallies(
         yield number / len(parts), total
 
 
-def _events(coder: _Coder, pieces: Pieces) -> pd.DataFrame:
+def events_in(coder: Coder, pieces: Pieces) -> pd.DataFrame:
     tape, events, _ = encode_tape((coder.book, coder.background), coder.reel.tape(pieces))
     frame, place = coder.reel.frame, events.place % tape.half if tape.half else events.place
     piece = np.searchsorted(tape.origins, place + frame // 2, side="right") - 1
@@ -89,8 +121,8 @@ def encode(
     NMF has split the signal, `sign` is -1 for an event below the resting level. A `sparsity` below
     1 lets weaker events in.
     """
-    coder = _coder(dictionary, as_dataset(data), number_above("sparsity", sparsity, 0))
-    parts = Workers.create(n_jobs).stream(_events, coder, coder.reel.everything())
+    coder = coder_for(dictionary, as_dataset(data), number_above("sparsity", sparsity, 0))
+    parts = Workers.create(n_jobs).stream(events_in, coder, coder.reel.everything())
     return pd.concat(parts).sort_values(["series", "time", "kernel"], ignore_index=True)
 
 
@@ -109,23 +141,10 @@ def reconstruct(
     if kernels is not None:
         chosen = [whole_number("kernel", k, 0, len(dictionary) - 1) for k in kernels]
         events = events[events["kernel"].isin(chosen)]
-    reel, book, background, gains = _coder(dictionary, data)
-    series, kernel, time = (
-        events[name].to_numpy(np.int64) for name in ("series", "kernel", "time")
-    )
-    if not (
-        np.all((series >= 0) & (series < len(data)) & (kernel >= 0) & (kernel < len(dictionary)))
-        and np.all((time >= -book.lengths[kernel]) & (time < data.lengths[series]))
-    ):
-        raise InputError("The events do not belong to this data and these kernels. Encode it anew.")
-    # Series lie two frames apart on the canvas, so that no event reaches from one into the next.
-    frame, starts = reel.frame, np.cumsum(data.lengths) - data.lengths
-    origins = starts + 2 * frame * np.arange(1, len(data) + 1)
-    canvas = np.zeros((len(reel.scales), origins[-1] + data.lengths[-1] + frame), np.float32)
-    amplitude = (events["amplitude"] * events.get("sign", 1)).to_numpy() / gains[kernel]
-    place = origins[series] + time - (frame - book.lengths[kernel]) // 2
-    loops.scatter(canvas, book.atoms, Events(kernel.copy(), place, amplitude.astype(np.float32)))
-    levels = reel.levels + (0 if reel.split else background * reel.scales)
+    coder = coder_for(dictionary, data)
+    reel, levels, (canvas, origins) = coder.reel, coder.levels, coder.canvas()
+    loops.scatter(canvas, coder.book.atoms, coder.placed(events, origins))
+    starts = np.cumsum(data.lengths) - data.lengths
     values = np.empty((data.lengths.sum(), len(reel.scales)))
     for i, (origin, start, size) in enumerate(zip(origins, starts, data.lengths, strict=True)):
         part = values[start : start + size]

@@ -8,12 +8,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ushapelet.checks import one_of
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.kernels import encoding, matches
+from ushapelet.kernels.budget import encode_within
+from ushapelet.kernels.features import learn_bank
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.plan import Length
 from ushapelet.workers import drain
+
+_A_SET = 5
 
 
 class KernelLearner(TransformerMixin, BaseEstimator):
@@ -25,6 +30,11 @@ class KernelLearner(TransformerMixin, BaseEstimator):
     explained_   the share of the variance that the reconstruction accounts for
     objective_   the cost after each round
     dictionary_  the fitted model as plain data
+    bank_        the further kernels behind `transform`, or None
+
+    `features` is what `transform` gives: "matches" of `kernels_`, or those of a "bank" of kernels
+    of many lengths, which tell series apart far better. "auto" takes the bank for a set of series
+    where the number, length and start of the kernels are all left open.
     """
 
     def __init__(
@@ -33,6 +43,7 @@ class KernelLearner(TransformerMixin, BaseEstimator):
         n_kernels: int | None = None,
         length: Length = None,
         *,
+        features: str = "auto",
         sparsity: float = 1.0,
         init: Sequence[Any] | None = None,
         max_rounds: int = 60,
@@ -43,6 +54,7 @@ class KernelLearner(TransformerMixin, BaseEstimator):
         self.method = method
         self.n_kernels = n_kernels
         self.length = length
+        self.features = features
         self.sparsity = sparsity
         self.init = init
         self.max_rounds = max_rounds
@@ -51,7 +63,13 @@ class KernelLearner(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> "KernelLearner":
-        result = drain(learn(X, **self.get_params(deep=False)))
+        data, settings = as_dataset(X), self.get_params(deep=False)
+        features = one_of("kind of features", settings.pop("features"), ("auto", "matches", "bank"))
+        result, self.bank_ = drain(learn(data, **settings)), None
+        left_open = all(settings[name] is None for name in ("n_kernels", "length", "init"))
+        if features == "bank" or (features == "auto" and left_open and len(data) >= _A_SET):
+            options = {"random_state": self.random_state, "n_jobs": self.n_jobs}
+            self.bank_ = drain(learn_bank(data, self.method, **options)).bank
         self.dictionary_, self.spectra_ = result.dictionary, result.dictionary.spectra
         self.table_, self.explained_ = result.table, result.explained
         self.objective_, self.converged_ = np.array(result.objective), result.converged
@@ -61,14 +79,31 @@ class KernelLearner(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """A row for each series: each kernel's highest correlation with any of its windows."""
+        """A row for each series: the bank's features, or each kernel's highest correlation."""
         check_is_fitted(self)
+        if self.bank_:
+            return self.bank_.transform(X, self.n_jobs)
         return matches.features(self.dictionary_, X, self.n_jobs)
 
-    def encode(self, X: Any, *, sparsity: float = 1.0) -> pd.DataFrame:
-        """A row for each event: `series`, `kernel`, `time` (its first sample) and `amplitude`."""
+    def encode(
+        self,
+        X: Any,
+        *,
+        sparsity: float = 1.0,
+        budget: int | None = None,
+        tolerance: float | None = None,
+    ) -> pd.DataFrame:
+        """A row for each event: `series`, `kernel`, `time` (its first sample) and `amplitude`.
+
+        A `budget` of events for each series, or an error `tolerance`, takes the place of the
+        threshold that `sparsity` multiplies; see `encode_within`.
+        """
         check_is_fitted(self)
-        return encoding.encode(self.dictionary_, X, sparsity=sparsity, n_jobs=self.n_jobs)
+        if budget is None and tolerance is None:
+            return encoding.encode(self.dictionary_, X, sparsity=sparsity, n_jobs=self.n_jobs)
+        return encode_within(
+            self.dictionary_, X, budget=budget, tolerance=tolerance, n_jobs=self.n_jobs
+        )
 
     def reconstruct(
         self, X: Any, events: pd.DataFrame | None = None, kernels: Iterable[int] | None = None
@@ -85,7 +120,8 @@ class KernelLearner(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array([f"kernel{k}" for k in range(len(self.dictionary_))], dtype=object)
+        own = [f"kernel{k}" for k in range(len(self.dictionary_))]
+        return np.array(self.bank_.names if self.bank_ else own, dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,0 +1,200 @@
+"""Which method, how many kernels and how long (sections 4.3 to 4.5), measured on the data."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.evaluation import dictionaries as books
+from ushapelet.evaluation.dictionaries import RANDOM
+from ushapelet.evaluation.holdout import HELD_OUT, split
+from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
+from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, study
+from ushapelet.evaluation.structural import measure_sample
+from ushapelet.kernels import matches, plan
+from ushapelet.kernels.results import Dictionary
+from ushapelet.kernels.sampling import at_most, excerpts
+from ushapelet.kernels.tape import cut
+
+NUMBERS = (2, 4, 8, 16, 32)
+_LENGTH_FACTORS = (0.25, 0.5, 1, 2, 4)
+_LONGEST = 1024
+_LEARNED_SAMPLES = 60_000
+_ROUNDS = 3
+_WHILE_SWEEPING = 8
+# In shares of the variance: what is not worth more or longer kernels, or another method.
+_NEAR, _TIE = 0.02, 0.01
+_ENOUGH_ACTIVE = 0.5
+
+
+@study
+def advice(
+    data: Any,
+    *,
+    numbers: Sequence[int] = NUMBERS,
+    lengths: Sequence[int | str] | None = None,
+    held_out: float = HELD_OUT,
+    test: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Snapshots:
+    """Sweep each method's kernel length, then its number, and recommend one of each.
+
+    Quality is the share of unseen variance that a fixed number of events explains. The result's
+    settings hold the recommended `method`, `n_kernels` and `length`.
+    """
+    run = Run("advice", 1, random_state, n_jobs)
+    train, test = run.hold_out(split, as_dataset(data), held_out, test)
+    natural, sizes = _lengths(train, lengths)
+    counts = sorted(
+        {books.size_for(train, n, natural)[0] for n in np.ravel(numbers).tolist() or [0]}
+    )
+    room = max(_LEARNED_SAMPLES // len(train.channels), 32 * sizes[-1])
+    train = at_most(train, room, 8 * sizes[-1], run.rng)
+    test = books.scored_part(run, test, sizes[-1])
+    run.steps = 3 * (len(sizes) + len(counts)) + 1
+    run.settle(numbers=counts, lengths=sizes, samples_per_event=natural)
+    run.note(f"Quality is the variance explained with one event for every {natural:,} samples.")
+    rows = []
+    for _, row in measure_sample(train, run.rng):
+        rows.append(row)
+        yield run.report("Measuring the structure")
+    thumb = rule_of_thumb(pd.DataFrame(rows).median(numeric_only=True))
+
+    first, chosen = min(counts, key=lambda n: abs(n - _WHILE_SWEEPING)), {}
+    for method, name in METHOD_NAMES.items():
+        tried = {}
+        for size in sizes:
+            tried[first, size] = yield from _trial(run, train, test, method, first, size, natural)
+        run.extend(lengths=(swept := pd.concat(tried.values())))
+        size = int(_least(swept[swept["method"] == name])["length"])
+        for count in counts:
+            if (count, size) not in tried:
+                tried[count, size] = yield from _trial(
+                    run, train, test, method, count, size, natural
+                )
+        run.extend(numbers=(swept := pd.concat([tried[count, size] for count in counts])))
+        own = swept[swept["method"] == name]
+        lively = own[own["activity"] >= _ENOUGH_ACTIVE]
+        chosen[name] = _least(lively if len(lively) else own)
+        if method == "sparse":
+            random = swept[swept["method"] == RANDOM].set_index("n_kernels", drop=False)
+            baseline = random.loc[chosen[name]["n_kernels"]]
+    summary = pd.DataFrame([*chosen.values(), baseline]).infer_objects()
+    quality = summary.set_index("method")["explained"]
+    best = quality.drop(RANDOM).idxmax()
+    best = thumb[0] if quality[thumb[0]] >= quality[best] - _TIE else best
+    count, size = int(chosen[best]["n_kernels"]), int(chosen[best]["length"])
+    (method,) = (key for key, name in METHOD_NAMES.items() if name == best)
+    run.settle(method=method, n_kernels=count, length=size)
+    span = f"{size:,} samples" + (f" ({train.time.describe(size)})" if train.time else "")
+    reasons = {
+        "Setting": ["Method", "Length", "Kernels"],
+        "Recommended": [best, span, str(count)],
+        "Reason": [
+            _why_method(quality, best, thumb),
+            _why_size(run.table("lengths"), best, "length", size),
+            _why_size(run.table("numbers"), best, "n_kernels", count),
+        ],
+    }
+    run.keep(summary=_summary(summary), recommendation=pd.DataFrame(reasons))
+    ours, plain = (round(100 * quality[name]) for name in (best, RANDOM))
+    lead = "against" if ours > plain else "though that is no better than"
+    yield run.finish(
+        f"Use {in_sentence(best)} with {count} kernel{'s' * (count > 1)} of {span}: that explains "
+        f"{ours}% of the variance of unseen data, {lead} {plain}% for random kernels."
+    )
+
+
+def rule_of_thumb(structure: pd.Series) -> tuple[str, str]:
+    """The method that the thesis's conclusion suggests for such data, and for what reason."""
+    if min(structure["trend"], structure["serial_correlation"]) >= 0.6:
+        return METHOD_NAMES["spherical"], "strong trend and serial correlation"
+    return METHOD_NAMES["sparse"], "data without both strong trend and serial correlation"
+
+
+def variation(dictionary: Dictionary, data: Dataset, n_jobs: int | None = None) -> float:
+    """The coefficient of variation, over stretches two kernels long, of the best correlation.
+
+    Low is good: the kernels fit all parts of the data alike.
+    """
+    size = int(dictionary.lengths.max())
+    pieces = cut(data, 2 * size)
+    stretches = excerpts(data, pieces.take(pieces.size >= size))
+    if dictionary.method == "sparse" or dictionary.split:
+        dictionary = replace(
+            dictionary, kernels=(*dictionary.kernels, *(-k for k in dictionary.kernels))
+        )
+    best = matches.features(dictionary, stretches, n_jobs).max(axis=1, initial=0)
+    best = best[best > 0]
+    return float(best.std() / best.mean()) if len(best) > 1 else np.nan
+
+
+def _lengths(train: Dataset, lengths: Sequence[int | str] | None) -> tuple[int, list[int]]:
+    """The length that learning would choose by itself, and those to try."""
+    (natural,) = plan.kernel_lengths(None, train)
+    if lengths is not None:
+        return natural, plan.kernel_lengths(lengths, train)
+    top = max(min(int(np.median(train.lengths)), _LONGEST), natural)
+    sizes = np.clip(np.round(np.multiply(natural, _LENGTH_FACTORS)), plan.SHORTEST, top)
+    return natural, sorted(set(map(int, sizes)))
+
+
+def _trial(
+    run: Run, train: Dataset, test: Dataset, method: str, count: int, size: int, natural: int
+) -> Generator[StudyResult, None, pd.DataFrame]:
+    """One step: a row for the method's kernels and, with sparse coding, one for random ones."""
+    dictionary = yield from run.learn(train, method, count, size, _ROUNDS)
+    found = {METHOD_NAMES[method]: dictionary}
+    if method == "sparse":
+        found[RANDOM] = books.random_like(dictionary, run.rng)
+    rows = []
+    for name, one in found.items():
+        (left,) = books.error_left(one, test, np.array([1 / natural]), run.workers)
+        activity = books.active(books.uses_in(one, test, run.workers)).mean()
+        measures = {"explained": max(1 - left, 0), "activity": activity}
+        measures["variation"] = variation(one, test, run.n_jobs)
+        rows.append({"method": name, "n_kernels": count, "length": size, **measures})
+    return pd.DataFrame(rows)
+
+
+def _least(sweep: pd.DataFrame) -> pd.Series:
+    """The first row that comes near the best."""
+    return sweep[sweep["explained"] >= sweep["explained"].max() - _NEAR].iloc[0]
+
+
+def _summary(rows: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "Method": rows["method"],
+        "Kernels": rows["n_kernels"],
+        "Length": rows["length"],
+        "Explained (%)": 100 * rows["explained"],
+        "Active kernels (%)": 100 * rows["activity"],
+        "Coefficient of variation": rows["variation"],
+    }
+    return pd.DataFrame(columns)
+
+
+def _why_method(quality: pd.Series, best: str, thumb: tuple[str, str]) -> str:
+    rival = quality.drop([best, RANDOM]).idxmax()
+    scores = f"It explains {quality[best]:.1%}, and {in_sentence(rival)} {quality[rival]:.1%}."
+    if best != thumb[0]:
+        return f"{scores} The rule of thumb ({in_sentence(thumb[0])}) does worse here."
+    tie = "That is a tie, and it" if quality[best] < quality[rival] + _TIE else "It"
+    return f"{scores} {tie} is the rule of thumb for {thumb[1]}."
+
+
+def _why_size(sweep: pd.DataFrame, method: str, column: str, value: int) -> str:
+    own = sweep[sweep["method"] == method].set_index(column)
+    least, more = ("shortest", "longer") if column == "length" else ("fewest", "more")
+    reason = f"The {least} within {100 * _NEAR:g} points of the best."
+    if own["explained"][value] < own["explained"].max() - _NEAR:
+        reason = "Others explain more, but leave most of their kernels idle."
+    elif value == own.index.max():
+        reason = f"The best of those tried; {more} kernels may do better still."
+    if column == "n_kernels":
+        reason += f" {own['activity'][value]:.0%} of them are active."
+    return reason

@@ -1,16 +1,15 @@
 import inspect
-import io
 import pkgutil
 from dataclasses import replace
 from importlib import import_module
 
 import holoviews as hv
-import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 
 import ushapelet
+from rendering import render
 from ushapelet import Dataset, TimeBase, prepare
 from ushapelet.clustering import edits
 from ushapelet.clustering.measures import Condition, Level
@@ -26,9 +25,7 @@ from ushapelet_app.plots.clusters.members import (
     reason_plot,
 )
 from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
-from ushapelet_app.plots.look import KEY, SCREEN, Look
-
-matplotlib.use("agg")
+from ushapelet_app.plots.look import KEY, SCREEN
 
 # Each plot, and its arguments from (data, result, the first explanation).
 PLOTS = {
@@ -75,14 +72,8 @@ def test_every_plot_is_listed_here():
 @pytest.mark.parametrize("backend", ["bokeh", "matplotlib"])
 @pytest.mark.parametrize("plot", PLOTS, ids=lambda plot: plot.__name__)
 def test_every_plot_renders_with_data_and_labelled_axes(plot, backend, case):
-    overlay = plot(*PLOTS[plot](*case), look=Look(backend))
-    figure = hv.render(overlay, backend=backend)
-    if backend == "matplotlib":
-        figure.savefig(io.BytesIO(), format="svg")
-        labels = figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()
-    else:
-        labels = figure.xaxis.axis_label, figure.yaxis.axis_label
-    assert sum(map(len, overlay)) > 5
+    marks, *labels = render(plot(*PLOTS[plot](*case)), backend)
+    assert marks > 5
     assert {"", None, "x", "y"}.isdisjoint(labels)
 
 
@@ -109,7 +100,7 @@ def test_a_cluster_keeps_its_colour_when_a_merge_renumbers_it(case):
     data, result, _ = case
 
     def colour(result, series):
-        dots = map_plot(data, result).Points.I
+        dots = map_plot(data, result).Points.values()[0]
         return dots["colour"][dots[KEY] == series].item()
 
     three = edits.add_cluster(result, data, 4, 0, 8, threshold=0.001)
@@ -127,13 +118,13 @@ def test_a_cluster_that_lost_all_its_series_is_still_drawn(case):
         members_plot(data, elsewhere, 0, found),
         aligned_plot(data, elsewhere, 0, found.shapelet),
     ):
-        assert len(plot.Curve.II) == 0
+        assert len(plot.Curve.Its_series) == 0
         assert hv.render(plot, backend="bokeh").xaxis.axis_label == "Time (h)"
 
 
 def test_each_split_shows_only_the_series_that_were_left(case):
     data, result, _ = case
-    dots = splits_plot(data, result).Points.I
+    dots = splits_plot(data, result).Points.values()[0]
     assert set(dots[KEY][dots["y"] > 0]) == set(range(30))
     assert set(dots[KEY][dots["y"] < 0]) == set(np.flatnonzero(result.labels == 1))
 
@@ -151,7 +142,7 @@ def test_three_series_among_100000_stay_on_the_map_and_the_timeline():
     labels[[5, 50_001, 99_998]] = 58
     places = np.random.default_rng(0).normal(size=(len(data), 2))
     result = ClusterSnapshot(labels, "", 1, confidence=np.ones(len(data)), places=places)
-    dots, bars = map_plot(data, result).Points.I, timeline_plot(data, result).Rectangles.I
+    dots, bars = map_plot(data, result).Points.values()[0], timeline_plot(data, result).Rectangles.I
     assert len(dots) < 1.3 * MAP_DOTS
     assert len(bars) < 7000
     assert {5, 50_001, 99_998} <= set(dots[KEY]) & set(bars[KEY])

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from ushapelet import Dataset, TimeBase, prepare, samples
+from ushapelet_app.export.drawing import Drawing
 from ushapelet_app.pages.data.corrections import correction_fields
 from ushapelet_app.pages.data.form import StepForm
-from ushapelet_app.plots.look import Look
 from ushapelet_app.plots.recording import Clock, excerpt_of, recording_plot
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.preparing import Entry, Preparing
@@ -151,8 +151,7 @@ def test_an_excerpt_is_small_keeps_spikes_and_is_exact_in_its_window():
     assert set(range(4500, 6001)) <= set(excerpt.x)
 
 
-@pytest.mark.parametrize("backend", ["bokeh", "matplotlib"])
-def test_days_are_drawn_from_local_midnight_across_a_clock_change(backend):
+def test_days_are_drawn_from_local_midnight_across_a_clock_change():
     steps = prepare.SetTime("1 h", "2024-03-29", "Europe/Amsterdam"), prepare.CutCalendar()
     data = steps[0].apply(np.sin(np.arange(24 * 5.0)))
     days = steps[1].apply(data)
@@ -160,8 +159,6 @@ def test_days_are_drawn_from_local_midnight_across_a_clock_change(backend):
     midnights = pd.date_range("2024-03-29", periods=5)
     assert pd.to_datetime(excerpt.pieces["left"], unit="ms").tolist() == midnights.tolist()
     assert Clock(data, 0).sample(excerpt.pieces["left"][3]) == 71
-    figure = hv.render(recording_plot(excerpt, Look(backend)), backend=backend)
-    if backend == "bokeh":
-        assert figure.renderers[1].data_source.data["x"][0] == midnights[0]
-    else:
-        assert "2024-03-30" in [tick.get_text() for tick in figure.axes[0].get_xticklabels()]
+    plot = recording_plot(excerpt)
+    assert hv.render(plot, backend="bokeh").renderers[1].data_source.data["x"][0] == midnights[0]
+    assert Drawing.of(plot).numbers()["x: Date"][0] == midnights[0]

@@ -1,29 +1,25 @@
 import inspect
-import io
 import pkgutil
 from collections import deque
 from dataclasses import replace
 from importlib import import_module
 
-import holoviews as hv
-import matplotlib
 import numpy as np
 import pytest
 
 import ushapelet
+from rendering import render
 from ushapelet import Dataset, TimeBase
 from ushapelet_app import plots
 from ushapelet_app.plots import orderline, series
 from ushapelet_app.plots.axes import TimeAxis
-from ushapelet_app.plots.look import KEY, Look
+from ushapelet_app.plots.look import KEY
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.plots.progress import progress_plot
 from ushapelet_app.plots.recording import excerpt_of, recording_plot
 from ushapelet_app.plots.series import overview_plot, series_plot
 from ushapelet_app.plots.shapes import matches_plot, sax_plot
 from ushapelet_app.plots.survey import candidate_map, gap_histogram, rand_index_plot
-
-matplotlib.use("agg")
 
 # Each plot, and its arguments from (data, shapelet, survey).
 PLOTS = {
@@ -63,21 +59,11 @@ def case():
     return data, shapelet, deque(ushapelet.survey(data, shapelet), 1)[0]
 
 
-def render(plot, backend):
-    figure = hv.render(plot, backend=backend)
-    if backend == "matplotlib":
-        figure.savefig(io.BytesIO(), format="svg")
-        (axes, *_) = figure.axes
-        marks = sum(len(line.get_xdata()) for line in axes.lines)
-        marks += sum(len(collection.get_offsets()) for collection in axes.collections)
-        return marks, axes.get_xlabel(), axes.get_ylabel()
-    marks = sum(len(next(iter(r.data_source.data.values()), [])) for r in figure.renderers)
-    return marks, figure.xaxis.axis_label, figure.yaxis.axis_label
-
-
 def test_every_plot_is_listed_here():
     modules = [
-        import_module(f"{plots.__name__}.{m.name}") for m in pkgutil.iter_modules(plots.__path__)
+        import_module(f"{plots.__name__}.{m.name}")
+        for m in pkgutil.iter_modules(plots.__path__)
+        if not m.ispkg
     ]
     found = {
         function
@@ -91,7 +77,7 @@ def test_every_plot_is_listed_here():
 @pytest.mark.parametrize("backend", ["bokeh", "matplotlib"])
 @pytest.mark.parametrize("plot", PLOTS, ids=lambda plot: plot.__name__)
 def test_every_plot_renders_with_data_and_labelled_axes(plot, backend, case):
-    marks, x, y = render(plot(*PLOTS[plot](*case), look=Look(backend)), backend)
+    marks, x, y = render(plot(*PLOTS[plot](*case)), backend)
     assert marks > 2
     assert {x, y}.isdisjoint({"", None, "x", "y"})
 
@@ -100,12 +86,12 @@ def test_every_plot_renders_with_data_and_labelled_axes(plot, backend, case):
 def test_plots_render_without_a_cut_a_match_or_labels(backend, case):
     data, shapelet, _ = case
     data = replace(data, table=data.table[["id"]])
-    uncut, look = replace(shapelet, cut=None), Look(backend)
+    uncut = replace(shapelet, cut=None)
     for plot in (
-        orderline_plot(data, uncut, 23, look),
-        matches_plot(data, uncut, look),
-        series_plot(data, 23, 1, shapelet, look=look),
-        overview_plot(data, look=look),
+        orderline_plot(data, uncut, 23),
+        matches_plot(data, uncut),
+        series_plot(data, 23, 1, shapelet),
+        overview_plot(data),
     ):
         assert render(plot, backend)[0] > 2
 
@@ -122,17 +108,18 @@ def test_the_highlight_is_the_shapelet_in_the_datas_own_units(case):
 def test_the_orderline_has_each_series_distance_and_the_gap(case):
     data, shapelet, _ = case
     plot = orderline_plot(data, shapelet)
-    dots = plot.Points.I
+    dots = plot.Points.values()[0]
     assert dots[KEY].tolist() == list(range(23))
     np.testing.assert_array_equal(dots["x"], shapelet.orderline[:23])
-    room = plot.Rectangles.II["x"][0] - plot.Rectangles.I["right"][0]
+    near, far = plot.Rectangles.values()
+    room = far["x"][0] - near["right"][0]
     assert room == pytest.approx(shapelet.gap)
 
 
 def test_many_series_are_thinned_but_keep_their_extremes_and_the_selected():
     data = Dataset.from_series(np.random.default_rng(0).normal(size=(5000, 12)))
     shapelet = ushapelet.score(data, 3, 0, 8)
-    dots = orderline_plot(data, shapelet, selected=4321).Points.I
+    dots = orderline_plot(data, shapelet, selected=4321).Points.values()[0]
     assert len(dots) <= orderline.DOTS + 1
     assert {3, 4321, shapelet.orderline.argmax()} <= set(dots[KEY])
 
@@ -140,7 +127,7 @@ def test_many_series_are_thinned_but_keep_their_extremes_and_the_selected():
 def test_a_long_series_keeps_its_spike_and_gap_and_is_exact_within_the_zoom():
     values = np.random.default_rng(0).normal(size=300_000)
     values[123_457], values[200_000] = 99, np.nan
-    line = series_plot(Dataset.from_series([values]), 0, zoom=(5000, 5500)).Curve.I
+    line = series_plot(Dataset.from_series([values]), 0, zoom=(5000, 5500)).Curve.values()[0]
     assert len(line) < 2 * series.DETAIL
     assert np.nanmax(line["y"]) == 99
     assert np.isnan(line["y"]).any()

@@ -2,11 +2,11 @@
 
 import argparse
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import ushapelet
 from ushapelet_app.commands import common
+from ushapelet_app.commands.out import Out, add_out_arguments, load_source
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
@@ -19,19 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--method", default="auto", help="auto (default), consensus or split")
     add("--matters", metavar="A[,B]", help="shape, level, timing, covariates; default: all")
     add("--unusual", type=int, metavar="N", help="also list the N most unusual series")
-    add("--out", type=Path, metavar="DIR", help="write labels.csv into this folder")
     common.add_search_arguments(parser)
     common.add_data_arguments(parser)
+    add_out_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    from ushapelet_app.export.tables import labels_csv
+    from ushapelet_app.export.bundle import ClusterRun
 
-    data = common.load_data(args)
-    target = args.out and _labels_file(args.out)
+    source = load_source(args)
+    data, out = source.data, Out(args, "clusters")
     matters = args.matters and [name.strip() for name in args.matters.split(",")]
-    options = common.search_options(args)
-    snapshots = ushapelet.cluster(data, args.clusters, args.method, matters=matters, **options)
+    options = {"n_clusters": args.clusters, "method": args.method, "matters": matters}
+    options |= common.search_options(args)
+    snapshots = ushapelet.cluster(data, **options)
     result = common.follow(snapshots, lambda snapshot: snapshot.note)
     assert result.confidence is not None
     facts = {
@@ -41,38 +42,15 @@ def run(args: argparse.Namespace) -> None:
     }
     if data.labels is not None:
         facts["agreement"] = ushapelet.metrics.agreement(data.labels, result.labels)
+    unusual = None
     if args.unusual is not None:
         ranking = ushapelet.unusual(
             data, result.labels, args.unusual, random_state=args.seed, n_jobs=args.threads
         )
-        ranked = common.follow(ranking, lambda _: "Ranking unusual series").ranked
-        facts["unusual"] = [{**odd._asdict(), "id": data.ids[odd.series]} for odd in ranked]
-    if target:
-        table = labels_csv(data, result.labels, result.confidence, result.names)
-        target.write_text(table, "utf-8")
-        common.tell(f"Wrote {target}")
+        unusual = common.follow(ranking, lambda _: "Ranking unusual series")
+        facts["unusual"] = [{**odd._asdict(), "id": data.ids[odd.series]} for odd in unusual.ranked]
+    out.write(source, clusters=ClusterRun(options, result, unusual))
     common.show(args, facts, _lines(facts))
-
-
-def _labels_file(folder: Path) -> Path:
-    """Checked before the work. An earlier result may be replaced, but not a user's own labels."""
-    from ushapelet_app.export.tables import LABELS_HEADER
-
-    path = folder / "labels.csv"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            file.seek(0)
-            foreign = file.read(len(LABELS_HEADER)) not in (b"", LABELS_HEADER.encode())
-    except OSError as error:
-        raise ushapelet.InputError(
-            f"{path} cannot be written ({error.strerror}). Choose another folder with --out."
-        ) from None
-    if foreign:
-        raise ushapelet.InputError(
-            f"{path} exists and is no earlier result. Choose another folder with --out."
-        )
-    return path
 
 
 def _facts(data: "Dataset", result: "ClusterSnapshot", found: "Explanation") -> dict[str, Any]:

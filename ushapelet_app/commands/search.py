@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import ushapelet
 from ushapelet_app.commands import common
+from ushapelet_app.commands.out import Out, add_out_arguments, load_source
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
@@ -15,17 +16,22 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_search_arguments(parser)
     common.add_data_arguments(parser)
+    add_out_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    data = common.load_data(args)
-    snapshots = ushapelet.search(data, **common.search_options(args))
+    from ushapelet_app.export.bundle import SearchRun
+
+    source, options = load_source(args), common.search_options(args)
+    data, out = source.data, Out(args, "search")
+    snapshots = ushapelet.search(data, **options)
     result = common.follow(snapshots, _status, usable=lambda snapshot: snapshot.best is not None)
     facts = {
         "best": result.best and _facts(data, result.best),
         "runners_up": [_facts(data, shapelet) for shapelet in result.runners_up],
         **{name: getattr(result, name) for name in ("proven", "lengths", "balance", "verdict")},
     }
+    out.write(source, search=SearchRun(options, result))
     common.show(args, facts, _lines(data, result))
 
 

@@ -39,7 +39,11 @@ class Palette:
 
 @dataclass(frozen=True)
 class Look:
-    """How a plot is to be drawn: `hv.render(plot(..., look), backend=look.backend)`."""
+    """The marks that a plot is made of. `export.figures` draws the very same overlay on paper.
+
+    So a plot needs no other `backend` than Bokeh, and must not read it. To test a plot on screen
+    and on paper, use `render(plot(...), "bokeh" or "matplotlib")` from tests/rendering.py.
+    """
 
     backend: Backend = "bokeh"
     palette: Palette = Palette()
@@ -82,12 +86,14 @@ class Look:
         size: float = 7,
         alpha: float = 0.8,
         tooltips: Tooltips = (),
+        legend: str = "",
         **options: Any,
     ) -> hv.Points:
-        """Dots at columns x and y. `colour` is a colour or a column; tooltips read "@column"."""
+        """Dots at columns x and y. `colour` may be a column; the others read "@column"."""
+        others = [name for name in columns if name not in ("x", "y")]
         hover = {"hover_tooltips": list(tooltips)} if tooltips else {}
         return self._style(
-            hv.Points(dict(columns), ["x", "y"], [c for c in columns if c not in ("x", "y")]),
+            hv.Points(dict(columns), ["x", "y"], others, label=legend),
             {"color": colour, "alpha": alpha, "show_legend": False, **options},
             bokeh={"size": size, "line_alpha": 0, "nonselection_alpha": alpha, **hover},
             matplotlib={"s": (size * 0.75) ** 2, "linewidth": 0},
@@ -118,7 +124,10 @@ class Look:
         )
 
     def figure(self, layers: Sequence[hv.Element], x: str, y: str, **options: Any) -> hv.Overlay:
-        """Layers on labelled axes. A live plot must have the same layers in every frame."""
+        """Layers on labelled axes. A live plot must have the same layers in every frame.
+
+        A downloaded figure has the layers' legend, whether or not the screen shows it.
+        """
         labels = {"xlabel": self.plain(x), "ylabel": self.plain(y)}
         return self._style(
             hv.Overlay(layers),

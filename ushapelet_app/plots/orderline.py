@@ -31,6 +31,7 @@ def orderline_plot(
         "x": distances[drawn],
         "y": heights[drawn],
         "near": np.isin(drawn, shapelet.members).astype(float),
+        "side": np.array(["Far", "Near"], object)[np.isin(drawn, shapelet.members).astype(int)],
         "id": data.table["id"].iloc[drawn].to_numpy(object),
         KEY: drawn,
     }
@@ -41,7 +42,7 @@ def orderline_plot(
     size, sides = 7 if len(drawn) < 500 else 5, [palette.far, palette.near]
     layers = [
         *_cut_layers(shapelet, distances[ranked], look),
-        look.dots(columns, "near", size, tooltips=tooltips, cmap=sides, clim=(0, 1)),
+        look.dots(columns, "near", size, 0.8, tooltips, "@side", cmap=sides, clim=(0, 1)),
         look.rings(distances[ringed], heights[ringed], palette.shapelet),
     ]
     marks = [((row + 0.5) / len(ticks), look.plain(name)) for row, name in enumerate(ticks)]
@@ -70,10 +71,15 @@ def _cut_layers(shapelet: Shapelet, ordered: np.ndarray, look: Look) -> list[hv.
         caption = [f"{near:,} near  ·  gap {cut.gap:.2f}  ·  {len(ordered) - near:,} far"]
     upright = np.array([0, 1])
     return [
-        look.boxes((low[:1], 0, high[:1], 1), palette.near, alpha=0.14),
-        look.boxes((low[1:], 0, high[1:], 1), palette.far, alpha=0.18),
+        look.boxes((low[:1], 0, high[:1], 1), palette.near, alpha=0.14, legend="Near: mean ± SD"),
+        look.boxes((low[1:], 0, high[1:], 1), palette.far, alpha=0.18, legend="Far: mean ± SD"),
         look.line(*joined((np.full(2, x), upright) for x in means), palette.ink, width=1),
-        look.line(*joined((np.full(2, x), upright) for x in divide), palette.ink, dashed=True),
+        look.line(
+            *joined((np.full(2, x), upright) for x in divide),
+            palette.ink,
+            dashed=True,
+            legend="Cut",
+        ),
         look.line(*joined(bracket), palette.shapelet, width=2),
         look.words(centre, np.full(len(centre), 1.16), caption, palette.shapelet),
     ]

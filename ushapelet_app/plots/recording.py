@@ -1,9 +1,7 @@
 """One series of any length, detailed where it is looked at, with the pieces of a cut on it."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import holoviews as hv
@@ -168,20 +166,12 @@ def recording_plot(excerpt: Excerpt, look: Look = SCREEN) -> hv.Overlay:
     )
     bands = look.boxes((pieces["left"], bottom, pieces["right"], top), palette.near, alpha=0.2)
     bands = bands.add_dimension("colour", 0, np.array(_fills(pieces, look), object), vdim=True)
-    fill = "fill_color" if look.backend == "bokeh" else "facecolor"
     layers = [
-        bands.opts(backend=look.backend, clone=False, alpha=1, **{fill: "colour"}),
+        bands.opts(backend="bokeh", clone=False, alpha=1, fill_color="colour"),
         look.line(excerpt.x, excerpt.y, palette.ink, width=1.2),
         words,
     ]
-    if not excerpt.dated:
-        return look.figure(layers, *excerpt.labels)
-    if look.backend == "bokeh":
-        dated = [_with_x(layer, partial(_microseconds, kind="M8[us]")) for layer in layers]
-        return look.figure(dated, *excerpt.labels)
-    # This back end's rectangles take no dates, so the axis is told that its numbers are days.
-    days = [_with_x(layer, lambda x: x / (1000 * _ONE_DAY)) for layer in layers]
-    return look.figure(days, *excerpt.labels, hooks=[show_dates])
+    return look.figure(list(map(_dated, layers)) if excerpt.dated else layers, *excerpt.labels)
 
 
 def _fills(pieces: pd.DataFrame, look: Look) -> list[str]:
@@ -192,15 +182,10 @@ def _fills(pieces: pd.DataFrame, look: Look) -> list[str]:
     ]
 
 
-def show_dates(plot: Any, _: object) -> None:
-    plot.handles["axis"].xaxis_date()
-    plot.handles["fig"].autofmt_xdate()
-
-
-def _with_x(layer: Any, convert: Callable[[np.ndarray], np.ndarray]) -> Any:
+def _dated(layer: Any) -> Any:
     columns = layer.columns()
     for name in {"x", "right"} & set(columns):
-        columns[name] = convert(columns[name])
+        columns[name] = _microseconds(columns[name], "M8[us]")
     return layer.clone(columns)
 
 

@@ -37,8 +37,8 @@ def series_plot(
     colour = look.palette.shapelet
     layers = [
         look.boxes(band, colour, alpha=0.1),
-        look.line(axis.at(series, kept), values[kept], look.palette.ink),
-        look.line(*joined(matches), colour, width=3),
+        look.line(axis.at(series, kept), values[kept], look.palette.ink, legend="Series"),
+        look.line(*joined(matches), colour, width=3, legend="Closest match"),
     ]
     return look.figure(layers, axis.label, value_label(data, channel))
 

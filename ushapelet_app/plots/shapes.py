@@ -29,11 +29,11 @@ def matches_plot(data: Dataset, shapelet: Shapelet, look: Look = SCREEN) -> hv.O
         )
 
     layers = [
-        look.line(*matches(spread(far, FAR_LINES)), palette.far, 1, 0.4, legend="far"),
-        look.line(*matches(spread(near, NEAR_LINES)), palette.near, 1, 0.6, legend="near"),
-        look.line(*shape_line(axis, shapelet.values), palette.shapelet, 3, legend="u-shapelet"),
+        look.line(*matches(spread(far, FAR_LINES)), palette.far, 1, 0.4, legend="Far series"),
+        look.line(*matches(spread(near, NEAR_LINES)), palette.near, 1, 0.6, legend="Near series"),
+        look.line(*shape_line(axis, shapelet.values), palette.shapelet, 3, legend="U-shapelet"),
     ]
-    return look.figure(layers, axis.label, _SHAPE, show_legend=look.backend != "bokeh")
+    return look.figure(layers, axis.label, _SHAPE)
 
 
 def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) -> hv.Overlay:

@@ -12,6 +12,7 @@ from ushapelet_app.plots.thinning import joined, spread
 
 DOTS = 2500
 _BINS = 30
+_SPLITS = ("Other split", "Same split", "Good enough")
 
 
 def candidate_map(
@@ -82,16 +83,14 @@ def gap_histogram(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
 
     strip = np.array([1.05, 1.15]) * max(counts(scored).max(), 1)
     layers = []
-    for among, colour, legend in (
-        (scored, palette.far, "other split"),
-        (survey.same_split, palette.near, "same split"),
-        (survey.good_enough, palette.shapelet, "good enough"),
-    ):
+    kinds = scored, survey.same_split, survey.good_enough
+    colours = palette.far, palette.near, palette.shapelet
+    for among, colour, legend in zip(kinds, colours, _SPLITS, strict=True):
         layers.append(look.boxes((edges[:-1], 0, edges[1:], counts(among)), colour, 1, legend))
         if among is not scored:
             ticks = ((np.full(2, gap), strip) for gap in spread(np.sort(survey.gap[among]), 300))
             layers.append(look.line(*joined(ticks), colour, width=1))
-    return look.figure(layers, "Gap", "Candidates", show_legend=look.backend != "bokeh")
+    return look.figure(layers, "Gap", "Candidates")
 
 
 def rand_index_plot(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
@@ -102,14 +101,17 @@ def rand_index_plot(survey: Survey, look: Look = SCREEN) -> hv.Overlay:
     lowest = np.minimum.accumulate(survey.rand_index[known][::-1])[::-1]
     kept = spread(np.arange(len(known)), DOTS)
     drawn = known[kept]
-    splits = survey.same_split[drawn].astype(float) + survey.good_enough[drawn]
-    colours = [palette.far, palette.near, palette.shapelet]
-    columns = {"x": survey.gap[drawn], "y": survey.rand_index[drawn], "split": splits, KEY: drawn}
+    splits = survey.same_split[drawn].astype(int) + survey.good_enough[drawn]
+    columns = {
+        "x": survey.gap[drawn],
+        "y": survey.rand_index[drawn],
+        "colour": np.array([palette.far, palette.near, palette.shapelet], object)[splits],
+        "split": np.array(_SPLITS, object)[splits],
+        KEY: drawn,
+    }
     tooltips = [("Gap", "@x{0.000}"), ("Rand index", "@y{0.000}")]
     layers = [
-        look.dots(
-            columns, "split", size=5, alpha=0.6, tooltips=tooltips, cmap=colours, clim=(0, 2)
-        ),
-        look.line(survey.gap[drawn], lowest[kept], palette.ink),
+        look.dots(columns, "colour", 5, 0.6, tooltips, "@split"),
+        look.line(survey.gap[drawn], lowest[kept], palette.ink, legend="Lowest from here on"),
     ]
     return look.figure(layers, "Gap", "Rand index", padding=0.06)

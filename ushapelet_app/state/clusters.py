@@ -74,6 +74,11 @@ class Clusters(Analysis):
         return self.grouping if self.grouping and self.grouping.done else None
 
     @property
+    def began_with(self) -> dict[str, Any]:
+        """The settings of the result before its edits, which may have changed its number."""
+        return self.ran_with | {"n_clusters": self._first_count}
+
+    @property
     def busy(self) -> bool:
         return self.job.active or self.editing.active
 

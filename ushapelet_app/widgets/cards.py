@@ -6,7 +6,7 @@ import holoviews as hv
 import panel as pn
 from markupsafe import Markup
 
-from ushapelet_app.widgets.live_plot import LivePlot
+from ushapelet_app.widgets.live_plot import LivePlot, PlotPlace
 from ushapelet_app.widgets.style import GAP, SURFACE
 from ushapelet_app.widgets.text import Text
 
@@ -20,6 +20,10 @@ def stack(*parts: Any, **params: Any) -> pn.Column:
 def row(*parts: Any, **params: Any) -> pn.Row:
     """A row that fills its place."""
     return pn.Row(*parts, **_filling(params))
+
+
+def _unmarked(text: str) -> str:
+    return text.striptags().strip() if isinstance(text, Markup) else text
 
 
 def _filling(params: dict[str, Any]) -> dict[str, Any]:
@@ -36,6 +40,8 @@ class Card(pn.viewable.Viewer):
     def __init__(self, name: str, body: Any, *controls: Any, share: float = 1) -> None:
         super().__init__()
         self._body = body
+        if isinstance(body, PlotPlace):
+            body.stem = name
         self._heading = Text()
         self._hint = Text(sizing_mode="stretch_both")
         top = (
@@ -57,6 +63,10 @@ class Card(pn.viewable.Viewer):
     def explain(self, title: str, explanation: str = "", detail: str = "") -> None:
         heading = Markup('<h3 class="line">{} <span class="muted">{}</span></h3><p>{}</p>')
         self._heading.say(heading.format(title, detail, explanation))
+        if isinstance(self._body, PlotPlace):
+            title, detail = _unmarked(title), _unmarked(detail)
+            joint = " " if detail.startswith(("of ", "in ", "on ", "as ")) else ", "
+            self._body.title = joint.join(filter(None, (title, detail)))
 
     def hint(self, text: str = "") -> None:
         """Put a hint in the body's place or, with no text, bring the body back."""

@@ -1,6 +1,8 @@
 """A plot that is built once, and from then on only has its data replaced."""
 
+import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import holoviews as hv
@@ -12,6 +14,13 @@ from bokeh.models.ui import Pane
 from ushapelet_app.plots.look import KEY
 
 Span = Callable[[float, float], None]
+_SAVE_CSS = (Path(__file__).parent.parent / "assets" / "save.css").read_text()
+
+
+class PlotPlace(pn.Column):
+    """A plot's layout. The card that holds it gives the name and title of its downloads."""
+
+    stem, title = "figure", ""
 
 
 class LivePlot:
@@ -32,13 +41,17 @@ class LivePlot:
         self._pipe: hv.streams.Pipe | None = None
         self._plot: Any = None
         self._subject: object = None
+        self._dialog: Any = None
+        self._save = models.Button(label="Download figure", stylesheets=[_SAVE_CSS], margin=0)
+        self._save.html_attributes = {"title": "Download this figure, or its numbers"}
+        self._save.on_click(self._offer_download)
         # Within a Pane, a figure is laid out on its own. As a direct child, it would be measured
         # and painted again whenever any text on the page changed.
         self._island = Pane(styles={"position": "absolute", "inset": "0"})
         holder = models.Column(children=[self._island], sizing_mode="stretch_both")
         # A Bokeh pane that has been hidden and shown cannot be hidden again; a column can.
         pane = pn.pane.Bokeh(holder, sizing_mode="stretch_both", margin=0)
-        self.layout = pn.Column(pane, sizing_mode="stretch_both", margin=0, visible=False)
+        self.layout = PlotPlace(pane, sizing_mode="stretch_both", margin=0, visible=False)
 
     def draw(self, plot: hv.Overlay, subject: object = None) -> None:
         """Plots of one subject must have the same layers. A new subject starts afresh."""
@@ -52,7 +65,22 @@ class LivePlot:
         frames = hv.DynamicMap(lambda data: data, streams=[self._pipe], cache_size=1)
         self._plot = hv.renderer("bokeh").get_plot(frames)
         self._equip(self._plot.state)
-        self._island.elements = [self._plot.state]
+        self._island.elements = [self._plot.state, self._save]
+
+    def _offer_download(self) -> None:
+        """The dialog is imported and built on the first click, so that no page waits for it."""
+        from ushapelet_app.export.drawing import Drawing
+        from ushapelet_app.widgets.figure_dialog import FigureDialog
+
+        assert self._pipe
+        figure = self._plot.state
+        x, y = map(_in_view, (figure.x_range, figure.y_range))
+        drawing = Drawing.of(self._pipe.data, self.layout.title, x, y)
+        if self._dialog:
+            self._dialog.reopen(drawing, self.layout.stem)
+        else:
+            self._dialog = FigureDialog(drawing, self.layout.stem)
+            self.layout.append(self._dialog.layout)
 
     def _equip(self, figure: Any) -> None:
         figure.update(
@@ -110,3 +138,8 @@ class LivePlot:
     def _zoomed(self, event: events.RangesUpdate) -> None:
         if self._on_zoom and event.x0 is not None and event.x1 is not None:
             self._on_zoom(event.x0, event.x1)
+
+
+def _in_view(span: Any) -> tuple[float, float] | None:
+    """The ends of an axis, which the browser reports once it has drawn it."""
+    return (span.start, span.end) if math.isfinite(span.end - span.start) else None

@@ -8,6 +8,7 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet.discovery.results import Shapelet
+from ushapelet.display import sparkline
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import HandlePlot
@@ -22,7 +23,6 @@ from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import Card, row, stack
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.sparkline import sparkline
 
 _LEAST = 0.001
 _NOBODY = -1

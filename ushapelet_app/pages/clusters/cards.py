@@ -18,7 +18,7 @@ from ushapelet_app.pages.clusters.figures import SmallPlot
 from ushapelet_app.pages.clusters.parts import badge
 from ushapelet_app.pages.data.controls import BUTTON, button
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import cited_shapelet, groups_of, look_of
+from ushapelet_app.plots.clusters.marks import cited_shapelet, group_names, groups_of, look_of
 from ushapelet_app.plots.clusters.members import measured_condition, members_plot, reason_plot
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import explanation_of
@@ -56,6 +56,7 @@ class _ClusterCard:
             "Adjust", lambda: adjust(self._cluster), height=22, sx=BUTTON | {"py": 0, "height": 22}
         )
         self._members, self._aligned = SmallPlot(ticks=4), SmallPlot(ticks=3)
+        self._members.layout.stem, self._aligned.layout.stem = "cluster-series", "cluster-reason"
         self._members.layout.styles = {"flex": "1.35 1 0", "min-width": "0"}
         self._aligned.layout.styles = {"flex": "1 1 0", "min-width": "0"}
         self.layout = stack(
@@ -72,6 +73,7 @@ class _ClusterCard:
         size = f"{len(members):,} series{_make_up(data, members)}"
         title = Markup('<h3 class="line">{} <span class="muted">{}</span></h3>')
         self._title.say(title.format(badge(grouping, cluster, 40), size))
+        self._members.layout.title = self._aligned.layout.title = group_names(grouping)[cluster]
         self._reason.say(Markup("<p>{}</p>").format(_reason(data, grouping, cluster, found)))
         self._adjust.visible = grouping.done and cluster != UNMATCHED
         self._members.layout.visible = len(members) > 0

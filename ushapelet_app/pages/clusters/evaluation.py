@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ushapelet import metrics
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot
 from ushapelet.dataset import Dataset
+from ushapelet_app.export.tables import SCORES, SILHOUETTE, STABILITY
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
 from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.axes import shorten
@@ -21,15 +22,6 @@ from ushapelet_app.state.clusters import Clusters, known_labels
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
 
-_SCORES = {
-    "rand_index": ("Rand index", "The share of pairs of series on which labels and clusters agree"),
-    "ari": ("ARI", "The same, adjusted so that chance gives 0"),
-    "nmi": ("NMI", "The information that labels and clusters share, from 0 to 1"),
-    "conditional_entropy": ("Conditional entropy", "Bits of the label left unknown; 0 is best"),
-    "f_measure": ("F-measure", "How well each label is matched by some cluster, from 0 to 1"),
-}
-_SILHOUETTE = "How far apart the clusters are by their u-shapelets: 1 is far, 0 is touching"
-_STABILITY = "ARI with new clusterings of random parts of the data: 1 is the same each time"
 _MOST_LABELS = 40
 
 
@@ -98,13 +90,13 @@ class Evaluation(pn.viewable.Viewer):
         self._refit.visible = bool(result) and stability.job.status == "idle"
         if result is None:
             return
-        rows = [(_SCORES[key][0], _figure(value), _SCORES[key][1]) for key, value in scores.items()]
+        rows = [(SCORES[key][0], _figure(value), SCORES[key][1]) for key, value in scores.items()]
         if separation := clusters.separation.value:
-            rows.append(("Silhouette", _figure(separation.silhouette), _SILHOUETTE))
+            rows.append(("Silhouette", _figure(separation.silhouette), SILHOUETTE))
         else:
             rows.append(("Silhouette", "", clusters.separation.job.error or "Measuring…"))
         if stability.job.status == "done":
-            rows.append(("Stability", _figure(stability.value.mean), _STABILITY))
+            rows.append(("Stability", _figure(stability.value.mean), STABILITY))
         elif stability.job.status != "idle":
             rows.append(("Stability", "", waiting_for(stability, "Clustering parts of the data")))
         self._scores.fill([], rows, "prose")
@@ -157,10 +149,10 @@ class Evaluation(pn.viewable.Viewer):
         )
         if result and report.value:
             rows = (
-                [method, *(f"{scores[key]:z.2f}" for key in _SCORES)]
+                [method, *(f"{scores[key]:z.2f}" for key in SCORES)]
                 for method, scores in report.value.table.iterrows()
             )
-            card.fill(["Method", *(name for name, _ in _SCORES.values())], rows)
+            card.fill(["Method", *(name for name, _ in SCORES.values())], rows)
         elif result:
             card.hint("See how two classic methods do on the same series.")
 

@@ -1,7 +1,5 @@
 """The Clusters page's small parts."""
 
-import asyncio
-import io
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import panel as pn
-import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet.clustering.results import ClusterSnapshot
-from ushapelet_app.export.tables import labels_csv
+from ushapelet_app.export.spreadsheets import to_csv
+from ushapelet_app.export.tables import labels_table
 from ushapelet_app.pages import wording
-from ushapelet_app.pages.data.controls import BUTTON
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import colour_of, group_names, groups_of
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.reports import Report
 from ushapelet_app.widgets.cards import Card, stack
-from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.style import TABLE_CSS, TEXT_CSS
 from ushapelet_app.widgets.text import Text, swatch
 
@@ -51,14 +48,12 @@ def waiting_for(report: Report, doing: str) -> str:
     return report.job.error or " · ".join([doing, *wording.progress(report.job, share)])
 
 
-def labels_download(focus: Focus, label: str, filename: str) -> pmui.FileDownload:
-    async def write() -> io.BytesIO:
+def labels_download(focus: Focus, label: str, filename: str) -> Download:
+    def order() -> tuple[str, Callable[[], bytes]]:
         data, result = focus.data, focus.grouping
-        arguments = data, result.labels, result.confidence, result.names
-        return io.BytesIO((await asyncio.to_thread(labels_csv, *arguments)).encode())
+        return filename, lambda: to_csv(labels_table(data, result))
 
-    look = {"variant": "text", "color": "primary", "sx": BUTTON | {"py": "2px"}}
-    return pmui.FileDownload(callback=write, filename=filename, label=label, **COMPACT | look)
+    return Download(label, order)
 
 
 class SheetCard(Card):

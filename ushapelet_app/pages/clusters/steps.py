@@ -5,6 +5,7 @@ import panel as pn
 from markupsafe import Markup
 
 from ushapelet.clustering.measures import Shape
+from ushapelet.display import sparkline
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard
 from ushapelet_app.pages.data.controls import button
@@ -19,7 +20,6 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.clusters import Clusters, varying_covariates
 from ushapelet_app.widgets.cards import PlotCard, row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.sparkline import sparkline
 
 _ASPECTS = {
     "shape": "The form of a stretch, wherever and however large it is",

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from panel.models.tabulator import CellClickEvent
 
 from ushapelet.discovery.results import Shapelet
+from ushapelet.display import sparkline
 from ushapelet_app.pages.search.blank import blank_shapelet
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.progress import progress_plot
@@ -15,7 +16,6 @@ from ushapelet_app.plots.shapes import matches_plot
 from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import Card, PlotCard, row
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.sparkline import sparkline
 from ushapelet_app.widgets.style import TABLE_CSS
 from ushapelet_app.widgets.text import swatch
 

@@ -90,6 +90,5 @@ def facts(
 
 def series_dots(columns: dict[str, Any], tooltips: Tooltips, look: Look) -> hv.Points:
     size = 7 if len(columns[KEY]) < 500 else 5
-    return look.dots(
-        columns, "colour", size, tooltips=[("Series", "@id"), ("In", "@cluster"), *tooltips]
-    )
+    tooltips = [("Series", "@id"), ("In", "@cluster"), *tooltips]
+    return look.dots(columns, "colour", size, tooltips=tooltips, legend="@cluster")

@@ -61,10 +61,10 @@ def members_plot(
     marks = joined((level[:2], np.full(2, level[2])) for level in levels)
     layers = [
         look.boxes((levels[:, 0], low, levels[:, 1], high), colour, alpha=0.12),
-        look.line(*rest, look.palette.far, width=1, alpha=0.4),
-        look.line(*own, colour, width=1, alpha=0.25 if shapelet else 0.6),
-        look.line(*joined(matches), colour, width=1.3, alpha=0.9),
-        look.line(*marks, look.palette.ink, width=2, dashed=True),
+        look.line(*rest, look.palette.far, width=1, alpha=0.4, legend="Other series"),
+        look.line(*own, colour, width=1, alpha=0.25 if shapelet else 0.6, legend="Its series"),
+        look.line(*joined(matches), colour, width=1.3, alpha=0.9, legend="Matches"),
+        look.line(*marks, look.palette.ink, width=2, dashed=True, legend="Threshold"),
     ]
     return look.figure(layers, axis.label, value_label(data, channel))
 
@@ -83,9 +83,15 @@ def aligned_plot(
         )
 
     layers = [
-        look.line(*matches(labels != cluster, _OTHER_LINES), look.palette.far, 1, 0.35),
-        look.line(*matches(labels == cluster, MEMBER_LINES), colour, 1, 0.3),
-        look.line(*shape_line(axis, shapelet.values), colour, 3),
+        look.line(
+            *matches(labels != cluster, _OTHER_LINES),
+            look.palette.far,
+            1,
+            0.35,
+            legend="Other series",
+        ),
+        look.line(*matches(labels == cluster, MEMBER_LINES), colour, 1, 0.3, legend="Its series"),
+        look.line(*shape_line(axis, shapelet.values), colour, 3, legend="U-shapelet"),
     ]
     return look.figure(layers, axis.label, "Shape (z-score)")
 
@@ -103,7 +109,7 @@ def measure_plot(
         layers.append(look.dots(columns, colour, 4, 0.7, [("Series", "@id"), ("Value", "@y")]))
     line = np.full(2, condition.threshold)
     layers.append(look.line([0, 2], line, look.palette.ink, 2, dashed=True, legend="Threshold"))
-    ticks = [(0.5, "These"), (1.5, "Others")]
+    ticks = [(0.5, "Cluster"), (1.5, "Others")]
     return look.figure(layers, "Series", _measure_label(data, condition), xticks=ticks)
 
 
@@ -145,9 +151,9 @@ def member_plot(
     band = ([x[0] for x, _ in marked], low, [x[-1] for x, _ in marked], high)
     layers = [
         look.boxes(band, colour, alpha=0.14),
-        look.line(*backdrop, colour, width=1, alpha=0.3),
-        look.line(*line, colour, width=1.8),
-        look.line(*joined(marked), colour, width=3.5),
+        look.line(*backdrop, colour, width=1, alpha=0.3, legend="Its peers"),
+        look.line(*line, colour, width=1.8, legend="The series"),
+        look.line(*joined(marked), colour, width=3.5, legend="The marked stretch"),
     ]
     return look.figure(layers, axis.label, value_label(data, channel))
 

@@ -5,6 +5,7 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 import pandas as pd
+from bokeh.models import DatetimeTicker, DatetimeTickFormatter
 
 from ushapelet import prepare
 from ushapelet.clustering.results import ClusterSnapshot
@@ -13,13 +14,11 @@ from ushapelet.timebase import TimeBase
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import facts, group_names, groups_of, sample_of, series_dots
 from ushapelet_app.plots.look import SCREEN, Look
-from ushapelet_app.plots.recording import show_dates
 
 MAP_DOTS = 3000
 Area = tuple[float, float, float, float]  # left, bottom, right, top
 _MOST_BARS = 6000
 _MOST_ROW_NAMES = 16
-_DAY_MS = 86_400_000
 
 
 def map_plot(
@@ -53,15 +52,17 @@ def timeline_plot(
     grouping: ClusterSnapshot,
     selected: int = 0,
     zoom: tuple[float, float] | None = None,
+    ruled: bool = True,
     look: Look = SCREEN,
 ) -> hv.Overlay:
     """The recording of the `selected` series, with a row for each cluster and a bar for a series.
 
     Where bars would be too many, those that are close together are one; less so within `zoom`.
+    If `ruled`, a line marks the selected series.
     """
     frame = prepare.timeline(data)
     own = np.flatnonzero((frame["source"] == frame["source"].iloc[selected]).to_numpy())
-    left, right, label, options = _on_axis(frame, look)
+    left, right, label, options = _on_axis(frame)
     groups = groups_of(grouping)
     rows = np.where(grouping.labels < 0, 0, len(groups) - 1 - grouping.labels)
     bars = pd.DataFrame({"row": rows[own], "slot": own, "series": own, "right": right[own]})
@@ -79,22 +80,19 @@ def timeline_plot(
         "top": rows[series] + 0.85,
     }
     known = facts(data, grouping, series, look)
-    styles: dict[str, dict[str, Any]] = {
-        "bokeh": {
-            "fill_color": "colour",
-            "line_color": "colour",
-            "line_width": 0.4,
-            "nonselection_alpha": 1,
-            "hover_tooltips": [("Series", "@id"), ("In", "@cluster")],
-        },
-        "matplotlib": {"facecolor": "colour", "edgecolor": "colour", "linewidth": 0.3},
+    style = {
+        "fill_color": "colour",
+        "line_color": "colour",
+        "line_width": 0.4,
+        "nonselection_alpha": 1,
+        "hover_tooltips": [("Series", "@id"), ("In", "@cluster")],
     }
     middle = np.full(2, (left[selected] + right[selected]) / 2)
     layers = [
-        look.line(middle, [0, len(groups)], look.palette.ink, dashed=True),
-        hv.Rectangles(corners | known, list(corners), list(known)).opts(
-            backend=look.backend, **styles[look.backend]
+        look.line(
+            middle[: 2 * ruled], [0, len(groups)][: 2 * ruled], look.palette.ink, dashed=True
         ),
+        hv.Rectangles(corners | known, list(corners), list(known)).opts(backend="bokeh", **style),
     ]
     names = group_names(grouping)[groups[::-1]]
     ticks = [(row + 0.5, look.plain(shorten(name))) for row, name in enumerate(names)]
@@ -102,7 +100,7 @@ def timeline_plot(
     return look.figure(layers, label, "Cluster", yticks=ticks, show_grid=False, **options)
 
 
-def _on_axis(frame: pd.DataFrame, look: Look) -> tuple[np.ndarray, np.ndarray, str, dict[str, Any]]:
+def _on_axis(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, str, dict[str, Any]]:
     """The series' starts and ends as numbers, the axis' label, and the options for its ticks."""
     ends = frame["start"], frame["end"]
     if frame.attrs["unit"] != "date":
@@ -111,9 +109,5 @@ def _on_axis(frame: pd.DataFrame, look: Look) -> tuple[np.ndarray, np.ndarray, s
         unit, size = TimeBase(1).display_unit(right.max()) if timed else ("samples", 1)
         return left * size, right * size, f"Time in the recording ({unit})", {}
     left, right = (end.dt.tz_localize(None).to_numpy("M8[us]").astype(float) / 1000 for end in ends)
-    if look.backend == "bokeh":
-        from bokeh.models import DatetimeTicker, DatetimeTickFormatter
-
-        layouts = DatetimeTickFormatter(days="%d %b", months="%b %Y", hours="%d %b %H:%M")
-        return left, right, "Date", {"xticks": DatetimeTicker(), "xformatter": layouts}
-    return left / _DAY_MS, right / _DAY_MS, "Date", {"hooks": [show_dates]}
+    layouts = DatetimeTickFormatter(days="%d %b", months="%b %Y", hours="%d %b %H:%M")
+    return left, right, "Date", {"xticks": DatetimeTicker(), "xformatter": layouts}

@@ -1,0 +1,96 @@
+"""Tables as CSV files and as one workbook, in which users' text stays text."""
+
+import io
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+MOST_SHEET_CELLS = 1_000_000
+_MOST_SHEET_COLUMNS = 16_384
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
+
+
+class Table(NamedTuple):
+    about: str
+    rows: pd.DataFrame
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    table = table.rename(columns=_as_text)
+    for place, kind in enumerate(table.dtypes):
+        if kind.kind == "O":
+            table.isetitem(place, table.iloc[:, place].astype(object).map(_as_text))
+    text = table.to_csv(index=False, lineterminator="\n")
+    # Excel takes a file for UTF-8 only if it begins with this mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
+
+
+def to_workbook(tables: Mapping[str, Table]) -> bytes:
+    """A sheet that lists the tables, and one for each that is not too large."""
+    import xlsxwriter
+
+    fitting = {name: table.rows for name, table in tables.items() if _fits(table.rows)}
+    notes = ["" if name in fitting else f"Too large for a sheet: see {name}.csv" for name in tables]
+    contents = pd.DataFrame(
+        {
+            "table": list(tables),
+            "rows": [len(table.rows) for table in tables.values()],
+            "holds": [
+                f"{t.about} {note}".strip() for t, note in zip(tables.values(), notes, strict=True)
+            ],
+        }
+    )
+    file = io.BytesIO()
+    options = {"in_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+    with xlsxwriter.Workbook(file, options) as book:
+        bold = book.add_format({"bold": True})
+        moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        for name, rows in ({"contents": contents} | fitting).items():
+            sheet = book.add_worksheet(name[:31])
+            sheet.freeze_panes(1, 0)
+            for column, (heading, cells) in enumerate(rows.items()):
+                widest = max(len(str(cell)) for cell in (heading, *cells[:50]))
+                sheet.set_column(
+                    column, column, min(widest, 12 if cells.dtype.kind == "f" else 90) + 2
+                )
+                sheet.write_string(0, column, str(heading), bold)
+                present = cells.reset_index(drop=True).dropna()
+                for row, cell in zip(present.index + 1, present.tolist(), strict=True):
+                    _write(sheet, row, column, cell, moment)
+    return file.getvalue()
+
+
+def cell_text(cell: Any) -> str:
+    """A value as a reader wants to see it."""
+    if cell is None or (np.ndim(cell) == 0 and pd.isna(cell)):
+        return ""
+    if isinstance(cell, float | np.floating):
+        return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e15 else f"{cell:z.3g}"
+    return f"{cell:,}" if isinstance(cell, int | np.integer) and abs(cell) > 9999 else str(cell)
+
+
+def _fits(rows: pd.DataFrame) -> bool:
+    return rows.size <= MOST_SHEET_CELLS and rows.shape[1] <= _MOST_SHEET_COLUMNS
+
+
+def _write(sheet: Any, row: int, column: int, cell: Any, moment: Any) -> None:
+    """By type: the library's own choice would take some text for a formula or a link."""
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, column, cell)
+    elif isinstance(cell, int | float):
+        sheet.write_number(row, column, cell)
+    elif isinstance(cell, datetime) and cell.year > 1900:  # a spreadsheet has no earlier dates
+        sheet.write_datetime(row, column, cell, moment)
+    else:
+        sheet.write_string(row, column, str(cell))
+
+
+def _as_text(cell: object) -> object:
+    runs = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if runs else cell

@@ -15,6 +15,7 @@ from ushapelet import InputError, samples
         ("speech", "1 series of 113,600 samples", 0, 16_000),
         ("cylinder_bell_funnel", "300 series of 128 samples", 3, None),
         ("pure_tones", "1 series of 60,000 samples", 0, 16_000),
+        ("power_demand", "1 series of 4,368 samples", 0, 0),
         ("hidden_patterns", "300 series of 200 samples", 4, None),
     ],
 )

@@ -104,6 +104,22 @@ def pure_tones(seconds: float = 0.25, rate: float = 16_000) -> Dataset:
     )
 
 
+def power_demand(weeks: int = 26, *, random_state: int | None = 0) -> Dataset:
+    """One recording of an office's hourly load: working days, quiet weekends, weather and noise."""
+    if weeks < 1:
+        raise InputError("Ask for at least one week.")
+    rng, hours = np.random.default_rng(random_state), np.arange(24)
+    open_hours = (np.tanh(hours - 7.5) - np.tanh((hours - 17.5) / 1.5)) / 2
+    working_day = open_hours - 0.2 * np.exp(-((hours - 12.5) ** 2))
+    busy = np.where(np.arange(7 * weeks) % 7 < 5, 1, 0.15) * rng.normal(1, 0.06, 7 * weeks)
+    load = 40 + 60 * np.outer(busy, working_day).ravel()
+    weather = np.convolve(rng.standard_normal(len(load)), np.hanning(72), "same")
+    load += 0.6 * weather + rng.standard_normal(len(load))
+    return Dataset.from_series(
+        [load], ids=["office"], channels=["load"], units=["kW"], time=TimeBase(3600)
+    )
+
+
 def _unlike_patterns(count: int, size: int, rng: np.random.Generator) -> np.ndarray:
     """Smooth waves that end at zero, each the least like the earlier ones at any shift."""
     harmonics = np.arange(1, min(_PATTERN_HARMONICS + count, size // 2) + 1)

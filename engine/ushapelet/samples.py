@@ -10,10 +10,18 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
-from ushapelet.generators import cylinder_bell_funnel, hidden_patterns, pure_tones
+from ushapelet.generators import cylinder_bell_funnel, hidden_patterns, power_demand, pure_tones
 from ushapelet.timebase import TimeBase
 
-__all__ = ["CATALOGUE", "Sample", "cylinder_bell_funnel", "hidden_patterns", "load", "pure_tones"]
+__all__ = [
+    "CATALOGUE",
+    "Sample",
+    "cylinder_bell_funnel",
+    "hidden_patterns",
+    "load",
+    "power_demand",
+    "pure_tones",
+]
 
 
 @dataclass(frozen=True)
@@ -131,6 +139,12 @@ CATALOGUE: Mapping[str, Sample] = MappingProxyType(
             "kernels from.",
             "Generated here, after Heidari Kapourchali (2016)",
             pure_tones,
+        ),
+        "power_demand": Sample(
+            "Power demand",
+            "Half a year of an office's hourly load, generated, to be forecast or cut into days.",
+            "Generated here",
+            power_demand,
         ),
     }
 )

@@ -1,6 +1,6 @@
 """Studies that put a question to the data, each a generator of `StudyResult` snapshots.
 
-`ushapelet_app.plots.evaluation.figures(result, look)` draws a result.
+`ushapelet_app.plots.evaluation.figures(result)` gives a result's titles and plots.
 """
 
 from collections.abc import Callable
@@ -29,18 +29,23 @@ _HOMES = {
     "separate": "noises",
 }
 
-__all__ = ["QUESTIONS", "StudyResult", "evaluate"]
+__all__ = ["QUESTIONS", "StudyResult", "evaluate", "settings_of"]
 
 
 def evaluate(study: str, data: Any, **settings: Any) -> "Snapshots":
     """The snapshots of the study of that name in `QUESTIONS`. The last one is the result."""
-    function = __getattr__(one_of("study", study, list(QUESTIONS)))
-    known = list(signature(function).parameters)[1:]
+    known = settings_of(study)
     if unknown := [name for name in settings if name not in known]:
         raise InputError(
             f'The study "{study}" has no setting "{unknown[0]}". It takes: {", ".join(known)}.'
         )
-    return function(data, **settings)
+    return __getattr__(study.lower())(data, **settings)
+
+
+def settings_of(study: str) -> list[str]:
+    """The names of the settings that a study takes."""
+    function = __getattr__(one_of("study", study, list(QUESTIONS)))
+    return list(signature(function).parameters)[1:]
 
 
 def __getattr__(name: str) -> Callable[..., Any]:

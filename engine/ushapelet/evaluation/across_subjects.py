@@ -10,13 +10,13 @@ from scipy import stats
 from ushapelet.dataset import as_dataset
 from ushapelet.errors import InputError
 from ushapelet.evaluation.holdout import HELD_OUT
+from ushapelet.evaluation.results import FROM_SPEECH, OF_HEARING
 from ushapelet.evaluation.runner import Run, Snapshots, study
 from ushapelet.evaluation.sound import by_label, sound_rate
 from ushapelet.evaluation.speakers import measure_speakers, summary_of
-from ushapelet.evaluation.subject_table import MEASURES, read_subjects
+from ushapelet.evaluation.subject_table import read_subjects
 from ushapelet.io.problems import listed
 
-FROM_SPEECH = {"frequency_loss": "CF distance", "q10_slope": "Q10 slope"}
 FEWEST = 4
 
 
@@ -47,7 +47,7 @@ def subjects(
         else {name: data.take([number]) for number, name in enumerate(data.ids)}
     )
     known, audiograms = read_subjects(table, list(speakers))
-    if known[list(MEASURES)].count().max() < FEWEST:
+    if known[list(OF_HEARING)].count().max() < FEWEST:
         raise InputError(
             f"A correlation needs {FEWEST} subjects or more with both recordings and a value in "
             "the table. Label each recording with its speaker, as the table names them."
@@ -70,11 +70,11 @@ def subjects(
 def correlations(people: pd.DataFrame) -> pd.DataFrame:
     """Pearson's r for each pair, with its p-value, also adjusted for the false discovery rate."""
     rows = []
-    for speech, hearing in product(FROM_SPEECH, MEASURES):
+    for speech, hearing in product(FROM_SPEECH, OF_HEARING):
         pair = people[[speech, hearing]].dropna()
         varies = len(pair) >= FEWEST and pair.nunique().min() > 1
         r, p = stats.pearsonr(*pair.to_numpy().T) if varies else (np.nan, np.nan)
-        rows.append((FROM_SPEECH[speech], MEASURES[hearing], len(pair), r, p))
+        rows.append((FROM_SPEECH[speech], OF_HEARING[hearing], len(pair), r, p))
     found = pd.DataFrame(rows, columns=["speech", "hearing", "subjects", "r", "p"])
     known = found["p"].dropna()
     adjusted = np.atleast_1d(stats.false_discovery_control(known))

@@ -84,9 +84,9 @@ def advice(
             random = swept[swept["method"] == RANDOM].set_index("n_kernels", drop=False)
             baseline = random.loc[chosen[name]["n_kernels"]]
     summary = pd.DataFrame([*chosen.values(), baseline]).infer_objects()
-    quality = summary.set_index("method")["explained"]
-    best = quality.drop(RANDOM).idxmax()
-    best = thumb[0] if quality[thumb[0]] >= quality[best] - _TIE else best
+    swept = pd.concat([run.table("lengths"), run.table("numbers")])
+    peaks = swept.groupby("method", sort=False)["explained"].max().drop(RANDOM)
+    best = thumb[0] if peaks[thumb[0]] >= peaks.max() - _TIE else peaks.idxmax()
     count, size = int(chosen[best]["n_kernels"]), int(chosen[best]["length"])
     (method,) = (key for key, name in METHOD_NAMES.items() if name == best)
     run.settle(method=method, n_kernels=count, length=size)
@@ -95,13 +95,13 @@ def advice(
         "Setting": ["Method", "Length", "Kernels"],
         "Recommended": [best, span, str(count)],
         "Reason": [
-            _why_method(quality, best, thumb),
+            _why_method(peaks, best, thumb),
             _why_size(run.table("lengths"), best, "length", size),
             _why_size(run.table("numbers"), best, "n_kernels", count),
         ],
     }
     run.keep(summary=_summary(summary), recommendation=pd.DataFrame(reasons))
-    ours, plain = (round(100 * quality[name]) for name in (best, RANDOM))
+    ours, plain = (round(100 * row["explained"]) for row in (chosen[best], baseline))
     lead = "against" if ours > plain else "though that is no better than"
     yield run.finish(
         f"Use {in_sentence(best)} with {count} kernel{'s' * (count > 1)} of {span}: that explains "
@@ -179,8 +179,10 @@ def _summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _why_method(quality: pd.Series, best: str, thumb: tuple[str, str]) -> str:
-    rival = quality.drop([best, RANDOM]).idxmax()
-    scores = f"It explains {quality[best]:.1%}, and {in_sentence(rival)} {quality[rival]:.1%}."
+    rival = quality.drop(best).idxmax()
+    scores = (
+        f"At best it explains {quality[best]:.1%}, and {in_sentence(rival)} {quality[rival]:.1%}."
+    )
     if best != thumb[0]:
         return f"{scores} The rule of thumb ({in_sentence(thumb[0])}) does worse here."
     tie = "That is a tie, and it" if quality[best] < quality[rival] + _TIE else "It"

@@ -13,10 +13,9 @@ from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.errors import InputError
 from ushapelet.evaluation import dictionaries as books
-from ushapelet.evaluation.holdout import HELD_OUT, split_by_label
+from ushapelet.evaluation.holdout import HELD_OUT, labelled, split_by_label
 from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, study
-from ushapelet.io.labels import UNLABELLED
 from ushapelet.kernels.features import learn_bank
 
 DEFAULT, DOT, CROSS, RAW = "Default features", "Dot product", "Cross-correlation", "Raw data"
@@ -40,7 +39,7 @@ def classification(
     n_kernels  for the thesis's two encodings, whose kernels are as long as the series
     """
     run = Run("classification", 10, random_state, n_jobs)
-    data, test = _labelled(data, "data"), None if test is None else _labelled(test, "test data")
+    data, test = labelled(data), None if test is None else labelled(test, test=True)
     train, test = (_few(run, part) for part in run.hold_out(split_by_label, data, held_out, test))
     known, truth = (part.table["label"].astype(str).to_numpy(str) for part in (train, test))
     if not np.isin(truth, known).any():
@@ -79,23 +78,6 @@ def classification(
     )
     run.keep(summary=_summary(run.table("errors")), labels=wrong.reset_index())
     yield run.finish(_finding(ours != truth, plain != truth))
-
-
-def _labelled(data: Any, name: str) -> Dataset:
-    data = as_dataset(data)
-    if data.labels is None:
-        raise InputError(
-            f"This study needs a label for each series, and the {name} has none. Add labels: a "
-            "label column, a table of labels, or a folder for each kind."
-        )
-    data = data.take(pd.notna(data.labels) & (data.labels != UNLABELLED) & (data.lengths > 0))
-    sizes = pd.Series(data.labels).value_counts()
-    if len(sizes) < (2 if name == "data" else 1) or (name == "data" and sizes.max() < 2):
-        raise InputError(
-            f"This study needs two labels or more, shared by several series, and the {name} has "
-            f"{len(sizes):,} for {len(data):,} series. Choose another column for the labels."
-        )
-    return data
 
 
 def _few(run: Run, part: Dataset) -> Dataset:

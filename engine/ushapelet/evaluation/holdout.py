@@ -9,6 +9,7 @@ import pandas as pd
 from ushapelet.checks import number_above, whole_number
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.errors import InputError
+from ushapelet.io.labels import UNLABELLED
 from ushapelet.kernels.sampling import excerpts
 from ushapelet.kernels.tape import Pieces
 from ushapelet.prepare.clock import is_cut, offsets
@@ -56,6 +57,24 @@ def split_by_label(data: Dataset, share: float, test: Any, rng: np.random.Genera
     sizes = groups.transform("size")
     counts = (held_share(share) * sizes).round().clip(lower=1).clip(upper=sizes - 1)
     return _by_series(data, (groups.rank(method="first", ascending=False) <= counts).to_numpy())
+
+
+def labelled(data: Any, test: bool = False) -> Dataset:
+    """The series that have a label, if there are enough of them to learn from or to `test` on."""
+    data = as_dataset(data)
+    if data.labels is None:
+        raise InputError(
+            f"This study needs a label for each series, and the {'test ' * test}data has none. Add "
+            "labels: a label column, a table of labels, or a folder for each kind."
+        )
+    data = data.take(pd.notna(data.labels) & (data.labels != UNLABELLED) & (data.lengths > 0))
+    sizes = pd.Series(data.labels).value_counts()
+    if not len(data) or (not test and (len(sizes) < 2 or sizes.max() < 2)):
+        raise InputError(
+            "This study needs two labels or more, shared by several series, and there are "
+            f"{len(sizes):,} for {len(data):,} series. Choose another column for the labels."
+        )
+    return data
 
 
 def edges_in_time(data: Dataset, share: float) -> np.ndarray:

@@ -19,6 +19,12 @@ QUESTIONS = {
     "structure": "What is my data like?",
 }
 METHOD_NAMES = {"sparse": "Sparse coding", "spherical": "Clustering", "nmf": "NMF"}
+# The arrays of the study of noise.
+SIGNALS = {"signal": "Original", "noisy": "With noise", "separated": "Separated"}
+# The rows that stand beside the speakers', and the columns that are correlated across subjects.
+REFERENCE, AGAIN = "Reference", "Reference, learned again"
+FROM_SPEECH = {"frequency_loss": "CF distance", "q10_slope": "Q10 slope"}
+OF_HEARING = {"pta": "Pure-tone average", "speech_score": "Speech score", "onset": "Age of onset"}
 
 
 @dataclass(frozen=True, eq=False)

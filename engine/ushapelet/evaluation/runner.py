@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
 from functools import wraps
+from itertools import islice
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -19,7 +20,7 @@ from ushapelet.workers import Workers, serially
 
 Snapshots = Generator[StudyResult, None, None]
 Settings = ParamSpec("Settings")
-ROUNDS = 6
+ROUNDS = 5
 
 
 def study(function: Callable[Settings, Snapshots]) -> Callable[Settings, Snapshots]:
@@ -67,18 +68,15 @@ class Run:
     def learn(
         self, data: Dataset, method: str, count: int, length: int, rounds: int = ROUNDS
     ) -> Generator[StudyResult, None, Dictionary]:
-        """One step: learn a dictionary, short of the final pass over all the data."""
+        """One step: learn a dictionary, short of settling it and of counting in all the data."""
         stage = f"{METHOD_NAMES[method]}: learning {count} kernels of {length:,} samples"
         yield self.report(stage)
         options = {"max_rounds": rounds, "random_state": self.seed, "n_jobs": self.n_jobs}
         with closing(learn(data, method, count, length, **options)) as snapshots:
-            for snapshot in snapshots:
-                if snapshot.stage in ("counting", "done"):
-                    break
-                dictionary = snapshot.dictionary
-                yield self.report(stage, min(len(snapshot.objective) / (rounds + 4), 1))
+            for number, snapshot in enumerate(islice(snapshots, rounds + 1), 1):  # noqa: B007
+                yield self.report(stage, number / (rounds + 1))
         self._taken += 1
-        return dictionary
+        return snapshot.dictionary
 
     def hold_out(
         self, split: Callable[..., Parts], data: Dataset, share: float, test: Any

@@ -101,8 +101,7 @@ def noise(
     run.settle(method=best)
     run.keep(summary=_summary(run.table("sparseness"), after))
     run.note(
-        f"ASD is the events a sample that leave an error of {_QUOTED:.0%}. NSS is the noise's "
-        "ASD less the signal's: the higher, the better the kernels tell them apart."
+        f"ASD is the events a sample for an error of {_QUOTED:.0%}; NSS is how many more noise needs."
     )
     yield run.finish(
         _finding(kind, before, after, best),

@@ -19,13 +19,12 @@ from ushapelet.evaluation import dictionaries as books
 from ushapelet.evaluation import tuning
 from ushapelet.evaluation.holdout import HELD_OUT, held_share, split
 from ushapelet.evaluation.noises import flat
-from ushapelet.evaluation.results import StudyResult
+from ushapelet.evaluation.results import AGAIN, REFERENCE, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, study
 from ushapelet.evaluation.sound import as_sound, by_label, lively_windows, sound_rate
 from ushapelet.kernels.budget import encode_within
 from ushapelet.kernels.results import METHODS, Dictionary
 
-REFERENCE, AGAIN = "Reference", "Reference, learned again"
 CAVEAT = "These are research measures, not a diagnosis."
 MOST_SPEAKERS = 200
 _WINDOW, _LEAST_SECONDS = 0.2, 1.0

@@ -57,9 +57,8 @@ def structure(
     run.keep(
         series=series, summary=pd.DataFrame({"Measure": names, **columns, "Meaning": meanings})
     )
-    whole = series["samples"].sum() == data.lengths.sum() and len(series) == len(data)
-    what = "series" if whole else "series or stretches, drawn at random"
-    run.note(f"Medians of {len(series):,} {what}." if len(series) > 1 else "Of the whole series.")
+    what = "series" if size >= np.median(data.lengths) / 2 else "stretches"
+    run.note(f"Medians of {len(series):,} {what}." if len(series) > 1 else "Of one series.")
     yield run.finish(_finding(value, series["period"], data))
 
 

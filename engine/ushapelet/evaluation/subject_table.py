@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from ushapelet.errors import InputError
+from ushapelet.evaluation.results import OF_HEARING
 from ushapelet.io.problems import about, listed, quoted
 
-MEASURES = {"pta": "Pure-tone average", "speech_score": "Speech score", "onset": "Age of onset"}
 _WORDS = {
     "pta": r"\bpta\d?\b|pure tone",
     "speech_score": r"azbio|score|speech",
@@ -24,7 +24,6 @@ _EARS = {"left": r"\b(l|le|left)\b", "right": r"\b(r|re|right)\b"}
 _PTA_TONES = (500, 1000, 2000)
 # The highest pure-tone average of each group, in dB.
 _GROUPS = {"Normal hearing": 25, "Moderate loss": 70, "Severe loss": np.inf}
-_FROM_BIRTH = re.compile(r"(at |from )?birth|congenital", re.IGNORECASE)
 
 
 def read_subjects(source: Any, speakers: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -49,11 +48,11 @@ def read_subjects(source: Any, speakers: list[str]) -> tuple[pd.DataFrame, pd.Da
         key: [name for name, text in words.items() if re.search(pattern, text) and not _tone(text)]
         for key, pattern in _WORDS.items()
     }
-    found = pd.DataFrame(np.nan, table.index, list(MEASURES))
-    for key in filter(named.get, MEASURES):
+    found = pd.DataFrame(np.nan, table.index, list(OF_HEARING))
+    for key in filter(named.get, OF_HEARING):
         if key != "pta" and len(named[key]) > 1:
             raise InputError(
-                f"{listed(named[key], 3)} could each be the {MEASURES[key].lower()}. Keep one."
+                f"{listed(named[key], 3)} could each be the {OF_HEARING[key].lower()}. Keep one."
             )
         found[key] = table[named[key]].apply(_numbers).min(axis=1)  # the better ear
     found["pta"] = found["pta"].fillna(_pure_tone_average(audiograms))
@@ -129,8 +128,8 @@ def _ear(words: str) -> str:
 def _numbers(cells: pd.Series) -> pd.Series:
     def number(speaker: str, cell: Any) -> float:
         text = "" if pd.isna(cell) else str(cell).strip()
-        if not text.strip("-–") or _FROM_BIRTH.fullmatch(text):
-            return 0.0 if text.strip("-–") else np.nan
+        if not text.strip("-–"):
+            return np.nan
         with suppress(ValueError):
             if not np.isinf(value := float(text.rstrip("% ").replace(",", "."))):
                 return value

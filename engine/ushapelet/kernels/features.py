@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product, takewhile
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -101,7 +101,7 @@ def learn_bank(
             snapshots = learn(
                 sample, method, count, size, max_rounds=_ROUNDS, random_state=rng, n_jobs=n_jobs
             )
-            kernels = drain(takewhile(lambda one: one.stage != "counting", snapshots)).kernels
+            kernels = drain(islice(snapshots, _ROUNDS + 1)).kernels
             shelves.append(Shelf(pooling, differenced, np.array(kernels)))
     if not shelves:
         raise InputError(

@@ -24,18 +24,30 @@ class DataPage(pn.viewable.Viewer):
         preparing = Preparing(workspace)
         browsing = Browsing(preparing)
         tabs = pmui.TabMenu(
-            items=["Series", "File and corrections"],
+            items=["Series", "Structure", "File and corrections"],
             active=0,
             color="primary",
             margin=(-8, 0, -4, 0),
             sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
         )
         steps, viewer = Steps(preparing, painter), SeriesViewer(browsing, painter)
-        views = Switcher(tabs, [partial(Listing, browsing), partial(FileView, workspace)], painter)
+        builders = [
+            partial(Listing, browsing),
+            partial(_structure, browsing),
+            partial(FileView, workspace),
+        ]
+        views = Switcher(tabs, builders, painter)
         self._layout = stack(
-            Opening(workspace, lambda: tabs.param.update(active=1)),
+            Opening(workspace, lambda: tabs.param.update(active=2)),
             row(steps, stack(viewer, tabs, views), min_height=460),
         )
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
+
+
+def _structure(browsing: Browsing, painter: Painter) -> pn.viewable.Viewer:
+    """Imported when its tab is opened, since it brings the kernels' engine with it."""
+    from ushapelet_app.pages.data.structure import Structure
+
+    return Structure(browsing, painter)

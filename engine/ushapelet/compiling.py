@@ -16,13 +16,17 @@ _CALLEES = zlib.crc32(
 _jit = partial(numba.njit, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
 
 
-def loop(function: Callable[..., Any]) -> Any:
-    """Compile a loop that Python calls."""
+def cached(jit: Callable[..., Any], function: Callable[..., Any]) -> Any:
     function.__qualname__ += f"_{_CALLEES:08x}"
     try:
-        return _jit(cache=True)(function)
+        return jit(cache=True)(function)
     except RuntimeError:  # no cache folder is writable
-        return _jit()(function)
+        return jit()(function)
+
+
+def loop(function: Callable[..., Any]) -> Any:
+    """Compile a loop that Python calls."""
+    return cached(_jit, function)
 
 
 def inner_loop(function: Callable[..., Any]) -> Any:

@@ -10,7 +10,10 @@ from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
-from ushapelet.checks import whole_number
+from ushapelet.checks import one_of, whole_number
+from ushapelet.errors import InputError
+
+DEVICES = ("cpu", "cuda")
 
 Shared = TypeVar("Shared")
 Block = TypeVar("Block")
@@ -21,6 +24,12 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _has_gpu() -> bool:
+    from numba import cuda
+
+    return bool(cuda.is_available())
 
 
 @cache
@@ -35,18 +44,29 @@ if hasattr(os, "register_at_fork"):  # a forked child inherits the pools but not
 
 @dataclass(frozen=True)
 class Workers:
-    """An executor, and how many blocks it is given ahead of the one awaited."""
+    """An executor, how many blocks it is given ahead of the one awaited, and where sweeps run."""
 
     executor: Executor
     ahead: int
+    device: str = "cpu"
 
     @classmethod
-    def create(cls, n_jobs: int | None = None, executor: Executor | None = None) -> "Workers":
+    def create(
+        cls, n_jobs: int | None = None, executor: Executor | None = None, device: str = "cpu"
+    ) -> "Workers":
         """`n_jobs` threads (None or -1: one for each core), or the given executor."""
         if n_jobs is None or n_jobs == -1:
             n_jobs = available_cores()
         n_jobs = whole_number("number of threads", n_jobs, 1)
-        return cls(executor or _thread_pool(n_jobs), 2 * n_jobs)
+        workers = cls(
+            executor or _thread_pool(n_jobs), 2 * n_jobs, one_of("device", device, DEVICES)
+        )
+        if workers.device == "cuda" and not workers.executor.submit(_has_gpu).result():
+            raise InputError(
+                'No CUDA GPU was found. Device "cuda" needs an NVIDIA card with its driver, and '
+                'ushapelet installed with the extra "cuda".'
+            )
+        return workers
 
     def stream(
         self, unit: Callable[[Shared, Block], Result], shared: Shared, blocks: Iterable[Block]

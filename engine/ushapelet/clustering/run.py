@@ -32,13 +32,14 @@ def cluster(
     random_state: Any = 0,
     n_jobs: int | None = None,
     executor: Executor | None = None,
+    device: str = "cpu",
 ) -> Generator[ClusterSnapshot, None, None]:
     """Cluster series by their u-shapelets. The last snapshot is the result.
 
     method   "consensus" joins many views of the series, and "split" is the paper's repeated split.
              "auto" also finds rare clusters, leaves background unmatched, and tests for structure.
     matters  any of "shape", "level", "timing" and "covariates"; by default the data weighs them
-    `strategy` and `balance` are those of `search`, and apply to "split".
+    `strategy`, `balance` and `device` are those of `search`, and apply to "split".
     """
     data = as_dataset(data)
     settings = SearchSettings.check(data, length, strategy, balance, effort, random_state)
@@ -53,7 +54,7 @@ def cluster(
         raise InputError("The series have no covariates. Let shape, level or timing matter.")
     if n_clusters is not None:
         n_clusters = checks.cluster_count(n_clusters, len(data))
-    workers = Workers.create(n_jobs, executor)
+    workers = Workers.create(n_jobs, executor, device)
 
     def run() -> Generator[ClusterSnapshot, None, None]:
         if method == "split":

@@ -11,10 +11,10 @@ from ushapelet.distance.matching import SAME_DISTANCE
 from ushapelet.distance.vectors import LANES, SORT_HEIGHT, SORT_LANES, aligned
 
 SMALLEST_SIDE = 2
-# Screened distances are sorted as int16, in steps of 1 / _STEPS.
-_STEPS = 16_000
+# Screened distances are sorted as int16, in steps of 1 / STEPS.
+STEPS = 16_000
 # float32 cannot tell a smaller distance from 0, and must not cut between such distances.
-_ZERO = 0.002
+ZERO = 0.002
 
 
 def smallest_side(count: int, balance: float) -> int:
@@ -109,7 +109,7 @@ def _scan_cuts(rows: np.ndarray, least: int, far_edges: np.ndarray) -> Any:
             far_edge = v.load(far_edges, size * SORT_LANES, LANES, SORT_HEIGHT)
             better = v.maximum(best, v.subtract(far_edge, v.add(mean, std)))
             best = v.where_greater(v.load_sort_row(rows, size), last, better, best)
-    return v.multiply(best, v.constant(1 / _STEPS, 1))
+    return v.multiply(best, v.constant(1 / STEPS, 1))
 
 
 @loop
@@ -123,7 +123,7 @@ def _screen(
     gaps: np.ndarray,
 ) -> None:
     rows, far_edges = scratch
-    unit, zero = 2.0 * _STEPS * _STEPS, v.constant(0.0, 1)
+    unit, zero = 2.0 * STEPS * STEPS, v.constant(0.0, 1)
     for first in range(0, len(gaps), SORT_LANES):
         scale = v.load(scales, first, LANES, SORT_HEIGHT)
         for row in range(len(block)):
@@ -131,7 +131,7 @@ def _screen(
             correlation = v.maximum(v.spread(floors, row, 0, 1), v.multiply(found, scale))
             squared = v.multiply_add(correlation, v.constant(-unit, 1), v.constant(unit, 1))
             distance = v.add(v.square_root(squared), v.constant(0.5, 1))
-            distance = v.where_greater(distance, v.constant(_ZERO * _STEPS, 1), distance, zero)
+            distance = v.where_greater(distance, v.constant(ZERO * STEPS, 1), distance, zero)
             v.store_sort_row(rows, row, distance)
         for k in range(SORT_LANES):
             if own_rows[first + k] >= 0:

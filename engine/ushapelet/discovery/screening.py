@@ -4,7 +4,7 @@ Work is counted in pairs of windows, at the price that a one-way sweep pays for 
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,16 @@ from ushapelet.distance.vectors import LANES, SORT_LANES
 from ushapelet.distance.windows import Windows
 from ushapelet.workers import Workers
 
+if TYPE_CHECKING:
+    from ushapelet.discovery.gpu_gap import GpuScreen
+
 _BLOCK_BYTES = 32 << 20
 _MIRROR_BYTES = 320 << 20
 # A unit of about a tenth of a second keeps Stop prompt.
 _UNIT_WORK = 1.5e9
 _SHORTEST_PIECE = 12
+_GPU_BLOCK_BYTES = 1 << 30
+_GPU_UNIT_WORK = 1e11
 
 
 class Scored(NamedTuple):
@@ -74,10 +79,12 @@ def _probe_unit(shared: tuple[Windows, float], chosen: tuple[np.ndarray, np.ndar
     return Scored(series, starts, gaps[: len(series)])
 
 
-def longest_piece(targets: Windows) -> int:
+def longest_piece(
+    targets: Windows, block_bytes: int = _BLOCK_BYTES, unit_work: float = _UNIT_WORK
+) -> int:
     """The most windows of a piece whose sweep over `targets` fits a unit's memory and time."""
-    by_memory = _BLOCK_BYTES / (4 * LANES * len(targets))
-    by_time = max(_UNIT_WORK / (LANES * targets.total), 2 * targets.length)
+    by_memory = block_bytes / (4 * LANES * len(targets))
+    by_time = max(unit_work / (LANES * targets.total), 2 * targets.length)
     return max(_SHORTEST_PIECE, int(min(by_memory, by_time)))
 
 
@@ -85,7 +92,30 @@ def sweep_gaps(
     targets: Windows, groups: Iterable[Pack], balance: float, workers: Workers
 ) -> Iterator[Scored]:
     """Score every candidate of `groups` on the series of `targets`."""
-    return workers.stream(_sweep_unit, (targets, balance), groups)
+    if workers.device == "cpu":
+        return workers.stream(_sweep_unit, (targets, balance), groups)
+    from ushapelet.discovery.gpu_gap import GpuScreen
+
+    most = min(_GPU_BLOCK_BYTES / 4 / len(targets), _GPU_UNIT_WORK / targets.total)
+    return workers.stream(_gpu_unit, GpuScreen(targets, balance), _batches(groups, most))
+
+
+def _batches(groups: Iterable[Pack], most: float) -> Iterator[list[Pack]]:
+    """Groups with at most `most` candidates together, or else one at a time."""
+    batch, held = list[Pack](), 0
+    for group in groups:
+        size = int(group.windows.sum())
+        if batch and held + size > most:
+            yield batch
+            batch, held = [], 0
+        batch.append(group)
+        held += size
+    if batch:
+        yield batch
+
+
+def _gpu_unit(screen: "GpuScreen", groups: list[Pack]) -> Scored:
+    return Scored(*screen.score(groups))
 
 
 def _sweep_unit(shared: tuple[Windows, float], group: Pack) -> Scored:
@@ -100,12 +130,18 @@ def _score(swept: Swept, balance: float) -> Scored:
 
 def all_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[tuple[Scored, float]]:
     """Score every candidate on every series. Each result comes with its share of the work."""
-    if len(windows.shards) == 1 and MirrorStore.bytes_for(pack := windows.pack(0)) <= _MIRROR_BYTES:
+    on_gpu = workers.device == "cuda"
+    if (
+        not on_gpu
+        and len(windows.shards) == 1
+        and MirrorStore.bytes_for(pack := windows.pack(0)) <= _MIRROR_BYTES
+    ):
         later = np.cumsum(pack.windows.sum(axis=1)[::-1])[::-1]
         work = np.diff(pack.term_rows) * later
         yield from zip(_mirrored_gaps(windows, balance, workers), work / work.sum(), strict=True)
         return
-    sources = Windows(windows.signals, windows.length, windows.series, longest_piece(windows))
+    longest = longest_piece(windows, *((_GPU_BLOCK_BYTES, _GPU_UNIT_WORK) if on_gpu else ()))
+    sources = Windows(windows.signals, windows.length, windows.series, longest)
     for scored in sweep_gaps(windows, groups_of(sources), balance, workers):
         yield scored, len(scored.gap) / windows.total
 

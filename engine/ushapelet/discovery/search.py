@@ -84,6 +84,7 @@ def search(
     random_state: Any = 0,
     n_jobs: int | None = None,
     executor: Executor | None = None,
+    device: str = "cpu",
 ) -> Generator[SearchSnapshot, None, None]:
     """Search for the u-shapelet with the largest gap. Stop at any snapshot; the last is the result.
 
@@ -93,10 +94,11 @@ def search(
     balance   neither side of a cut may be this many times the size of the other
     effort    multiplies the budget of "auto"
     n_jobs    threads, by default one for each core; or give an `executor`
+    device    "cuda" sweeps on an NVIDIA GPU
     """
     data = as_dataset(data)
     settings = SearchSettings.check(data, length, strategy, balance, effort, random_state)
-    return _checked_search(data, settings, Workers.create(n_jobs, executor))
+    return _checked_search(data, settings, Workers.create(n_jobs, executor, device))
 
 
 def _checked_search(

@@ -155,6 +155,45 @@ def test_a_covariate_sets_a_few_series_apart():
         result.model.assign(data.series)
 
 
+@pytest.mark.parametrize("count", [None, 2])
+def test_early_beats_outrank_a_weak_division_of_the_others(count):
+    rng, early = np.random.default_rng(0), np.arange(300) < 12
+    bends = rng.normal(size=(300, 8)) @ np.sin(np.outer(np.arange(1, 9), np.linspace(0, 9, 60)))
+    interval = np.where(early, 0.6, 1) + 0.02 * rng.normal(size=300)
+    result = run(Dataset.from_series(bends, columns={"interval": interval}), count)
+    np.testing.assert_array_equal(result.labels, early)
+    assert result.aspects["covariates"] == 1
+    assert result.places[early, 1].max() < result.places[~early, 1].min()
+
+
+def test_a_small_kind_is_set_apart_before_a_large_one_is_halved():
+    data = samples.load("trace")
+    kinds = [np.flatnonzero(data.labels == label) for label in np.unique(data.labels)]
+    data = data.take(np.concatenate([kinds[2], kinds[0][:8], kinds[3][:10]]))
+    assert ari(data.labels, run(data, 3, "consensus")) == 1
+
+
+def test_short_series_that_are_smooth_in_different_places_have_structure():
+    rng, known = np.random.default_rng(0), np.arange(150) % 3
+    values = rng.random((150, 3, 5))
+    values[np.arange(150), known] = rng.random((150, 1)) + 0.03 * rng.normal(size=(150, 5))
+    table = ushapelet.metrics.confusion(known, run(values.reshape(150, 15)).labels)
+    assert table.max(axis=0).sum() > 0.75 * 150
+
+
+@pytest.mark.parametrize("size", [12, 20, 31, 45])
+def test_short_random_walks_have_no_clusters(size):
+    assert run(np.random.default_rng(size).normal(size=(200, size)).cumsum(1)).n_clusters == 0
+
+
+def test_a_series_of_an_unknown_kind_is_a_toss_up(trace):
+    data, (*_, result) = trace
+    strangers = np.sin(np.outer([0.3, 0.5, 0.8], np.arange(275)))
+    assert result.model.assign(strangers).confidence.max() < 0.55 < np.median(result.confidence)
+    with pytest.raises(InputError, match="single sample"):
+        result.model.assign(data.series[0][:, np.newaxis])
+
+
 def test_a_pattern_in_the_second_channel_is_found_and_named():
     planted = samples.hidden_patterns(90, 100, 2, background=0.3)
     noise = np.random.default_rng(0).normal(size=(90, 100))

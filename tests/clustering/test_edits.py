@@ -30,6 +30,8 @@ def test_another_number_of_clusters_measures_nothing_again(data, result, monkeyp
 def test_merge_and_rename(data, result):
     merged = edits.merge(edits.rename(result, data, 3, " =x "), data, [2, 0])
     assert merged.names == ("Cluster 1", "Cluster 2", "=x")
+    moved = edits.add_cluster(edits.merge(result, data, [0, 1]), data, 5, 40, 60)
+    assert moved.names == ("Cluster 1", "Cluster 3", "Cluster 4", "Cluster 5")
     np.testing.assert_array_equal(merged.labels, np.array([0, 1, 0, 2])[result.labels])
     assert [one.cluster for one in merged.explanations] == [0, 1, 2]
     members = merged.labels == 0

@@ -1,7 +1,7 @@
 """Method "auto": patterns among background if that is what the data holds, or else a consensus."""
 
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ushapelet.clustering.assignment import UNMATCHED, Assigner, Assignment, assign_in_chunks
 from ushapelet.clustering.background.peeling import Peeler, may_be_background
-from ushapelet.clustering.background.structure import contrast
+from ushapelet.clustering.background.structure import contrast, differ_in_roughness
 from ushapelet.clustering.background.templates import Templates
 from ushapelet.clustering.consensus.classifier import too_few_differ
 from ushapelet.clustering.consensus.ensemble import Consensus, choose_count
@@ -31,6 +31,7 @@ _FEWEST_FOR_PATTERNS = 12
 _LONGEST_PATTERN_SHARE = 0.4
 _WEAK_AGREEMENT = 0.5
 _NO_STRUCTURE = "No cluster structure found: the series differ no more than surrogate noise does."
+_ONE_KIND = "A few series stand clearly apart, and the others do not divide clearly."
 
 Steps = Generator[ClusterSnapshot, None, Any]
 
@@ -45,6 +46,7 @@ class _Finding:
     most: int | None = None  # of the classes, the largest so many are clusters
     rules: tuple[Rule, ...] = ()
     aspects: dict[str, float] | None = None
+    agreement: dict[int, float] = field(default_factory=dict)
 
 
 class AutoClustering:
@@ -123,60 +125,87 @@ class AutoClustering:
         return None
 
     def _by_consensus(self, k: int | None) -> Steps:
-        consensus, rules = self._consensus, []
+        consensus = self._consensus
         self._show(self._panel, np.full(len(self._panel), UNMATCHED))
         if not self._measured:
             measuring = consensus.measure(self._settings.lengths, self._matters)
             yield from self._follow(measuring, "Measuring u-shapelets in every series.", 0.15, 0.55)
             self._measured = True
-        if consensus.views and k and k > (distinct := self._count_distinct(k)):
-            raise InputError(too_few_differ(distinct, k))
-        if not consensus.views and (k or 1) > 1:
+        if k and k > 1:
+            self._require_different(k)
+        if k == 1 or not consensus.views:
+            note = "" if consensus.views else "The series are all alike in what matters."
+            return _Finding("consensus", note, rest=True)
+        rules = self._rare_rules
+        only_rules = _Finding("consensus", _ONE_KIND, rest=True, rules=rules)
+        if k is None:
+            if self._method == "auto" and not self._structured:
+                return only_rules if rules else _Finding("", _NO_STRUCTURE)
+            for share in consensus.scan():
+                self._show(self._panel, consensus.tallies[choose_count(consensus.tallies)].labels)
+                yield self._report("Trying each number of clusters.", 0.55 + 0.3 * share)
+        tally = yield from self._vote(k or choose_count(consensus.tallies), 0.55 if k else 0.85)
+        # A few series that stand clearly apart say more than a weak division of all the others.
+        weak = tally.agreement < _WEAK_AGREEMENT
+        if rules and weak and k is None:
+            return only_rules
+        if k is not None:
+            rules = rules[: k - 1] if weak else ()
+            k -= len(rules)
+            if k == 1:
+                return replace(only_rules, rules=rules)
+            if rules:
+                tally = yield from self._vote(k, 1)
+        finds_rare = k is None and self._method == "auto"
+        rare = rare_groups(consensus.views, tally.labels) if finds_rare else []
+        classifier, classes = consensus.settle(tally, k or 1, rare)
+        note = f"The views of the data agree on this to {tally.agreement:.0%}"
+        weak = tally.agreement < _WEAK_AGREEMENT
+        note += ", which is weak: the clusters overlap." if weak else "."
+        added = len(rare) + len(rules)
+        agreement = {count + added: one.agreement for count, one in consensus.tallies.items()}
+        if agreement:
+            agreement[classifier.classes + len(rules)] = tally.agreement
+        return _Finding(
+            "consensus",
+            note,
+            classifier,
+            classes,
+            rules=rules,
+            aspects=tally.aspects,
+            agreement=dict(sorted(agreement.items())),
+        )
+
+    def _vote(self, k: int, begin: float) -> Steps:
+        return self._follow(self._consensus.vote(k), "Joining the views.", begin, 1)
+
+    def _require_different(self, k: int) -> None:
+        if not self._consensus.views:
             raise InputError(
                 f"The series do not differ in {' or '.join(self._matters)}, so they cannot form "
                 f"{k} clusters. Check that the right columns were read."
             )
-        if k == 1 or not consensus.views:
-            note = "" if consensus.views else "The series are all alike in what matters."
-            return _Finding("consensus", note, rest=True)
-        chosen = k
-        if chosen is None:
-            if "covariates" in self._matters:
-                rules = [Rule(0, *found) for found in rare_conditions(self._data)]
-            if self._method == "auto" and not self._structured:
-                note = _NO_STRUCTURE
-                return (
-                    _Finding("consensus", "", rest=True, rules=tuple(rules))
-                    if rules
-                    else _Finding("", note)
-                )
-            for share in consensus.scan():
-                self._show(self._panel, consensus.tallies[choose_count(consensus.tallies)].labels)
-                yield self._report("Trying each number of clusters.", 0.55 + 0.3 * share)
-            chosen = choose_count(consensus.tallies)
-        tally = yield from self._follow(
-            consensus.vote(chosen), "Joining the views.", 0.55 if k else 0.85, 1
-        )
-        rare = (
-            rare_groups(consensus.views, tally.labels)
-            if k is None and self._method == "auto"
-            else []
-        )
-        classifier, classes = consensus.settle(tally, k or 1, rare)
-        note = f"The views of the data agree on this to {tally.agreement:.0%}"
-        note += (
-            ", which is weak: the clusters overlap." if tally.agreement < _WEAK_AGREEMENT else "."
-        )
-        return _Finding(
-            "consensus", note, classifier, classes, rules=tuple(rules), aspects=tally.aspects
-        )
+        seen: set[bytes] = set()
+        for series in self._data.take(self._panel).series:
+            seen.add(series.tobytes())
+            if len(seen) == k:
+                return
+        raise InputError(too_few_differ(len(seen), k))
+
+    @cached_property
+    def _rare_rules(self) -> tuple[Rule, ...]:
+        found = rare_conditions(self._data) if "covariates" in self._matters else ()
+        return tuple(Rule(0, condition, doubt) for condition, doubt in found)
 
     @cached_property
     def _structured(self) -> bool:
         if has_valley(self._data.take(self._panel), self._matters):
             return True
-        channels = self._standardised(self._panel)
-        return any(not contrast(one, self._rng(2), keep_course=True).is_noise for one in channels)
+        return any(
+            not contrast(one, self._rng(2), keep_course=True).is_noise
+            or differ_in_roughness(one, self._rng(3))
+            for one in self._standardised(self._panel)
+        )
 
     def _conclude(self, finding: _Finding) -> Iterator[ClusterSnapshot]:
         data, classes = self._data, Assignment.uniform(len(self._data))
@@ -193,14 +222,14 @@ class AutoClustering:
         measured = tuple(r.condition.measure.measure(data, self._workers) for r in finding.rules)
         model = _numbered(data, finding, classes)
         labels, confidence, places = model.decide(classes, measured)
-        aspects = finding.aspects or {"shape": 1.0}
+        aspects = _aspects(finding, len(model.names))
         self._state = replace(
             self._state, labels=labels, approach=finding.approach, aspects=aspects
         )
         yield self._report("Explaining the clusters.", 0.9 / self._fit_share)
         if model.names:
             explainer = Explainer(data, labels, self._settings.seed, self._workers)
-            by_shape = aspects.get("shape", 0) >= 0.5
+            by_shape = (finding.aspects or {"shape": 1}).get("shape", 0) >= 0.5
             for found in explainer.explain(
                 range(len(model.names)), self._settings.lengths, self._matters, by_shape
             ):
@@ -212,6 +241,7 @@ class AutoClustering:
             if model.names
             else finding.note,
             progress=1.0,
+            agreement=finding.agreement,
             confidence=confidence,
             places=places,
             model=model,
@@ -219,13 +249,6 @@ class AutoClustering:
             measured=measured,
             regroup=self.run,
         )
-
-    def _count_distinct(self, enough: int) -> int:
-        seen: set[bytes] = set()
-        for series in self._data.take(self._panel).series:
-            if len(seen) < enough:
-                seen.add(series.tobytes())
-        return len(seen)
 
     def _standardised(self, series: np.ndarray) -> list[Curves]:
         part = self._data.take(series)
@@ -235,8 +258,10 @@ class AutoClustering:
         return np.random.default_rng([self._settings.seed, purpose])
 
     def _show(self, series: np.ndarray, labels: np.ndarray) -> None:
+        """Numbered by size as the result will be, so that colours change little on the way."""
         shown = np.full(len(self._data), UNMATCHED)
-        shown[series] = labels
+        ranks = np.argsort(np.argsort(-np.bincount(labels + 1)[1:], kind="stable"))
+        shown[series] = np.append(ranks, UNMATCHED)[labels]
         self._state = replace(self._state, labels=shown)
 
     def _report(self, note: str, share_of_fit: float) -> ClusterSnapshot:
@@ -247,6 +272,15 @@ class AutoClustering:
 
     def _follow(self, shares: Iterator[float], note: str, begin: float, end: float) -> Steps:
         return follow(shares, lambda share: self._report(note, begin + (end - begin) * share))
+
+
+def _aspects(finding: _Finding, clusters: int) -> dict[str, float]:
+    """Each rule on a covariate draws one of the boundaries between the clusters."""
+    by_rules = len(finding.rules) / max(1, clusters - 1)
+    shares = {name: (1 - by_rules) * s for name, s in (finding.aspects or {"shape": 1.0}).items()}
+    if by_rules:
+        shares["covariates"] = shares.get("covariates", 0) + by_rules
+    return shares
 
 
 def _numbered(data: Dataset, finding: _Finding, classes: Assignment) -> Model:

@@ -141,6 +141,13 @@ def pooling_for(length: int, most_samples: int) -> int:
     return -(-length // most_samples)
 
 
+def known_mean(values: np.ndarray, axis: int) -> np.ndarray:
+    """The mean without NaN; NaN, and no warning, where that leaves nothing."""
+    known = ~np.isnan(values)
+    counts = known.sum(axis=axis)
+    return np.where(known, values, 0).sum(axis=axis) / np.where(counts, counts, np.nan)
+
+
 def _run_means(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     known = ~np.isnan(values)
     runs = owners(lengths)[known]

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -50,10 +51,11 @@ def add_cluster(
         raise InputError("That stretch does not divide the series. Choose another one.")
     limit = shapelet.cut.threshold if threshold is None and shapelet.cut else _distance(threshold)
     cluster = len(model.names)
+    names = (f"Cluster {number}" for number in count(cluster + 1))
     model = replace(
         model,
         rules=(shape_rule(cluster, shapelet, limit, data), *model.rules),
-        names=(*model.names, f"Cluster {cluster + 1}"),
+        names=(*model.names, next(name for name in names if name not in model.names)),
     )
     changed = replace(
         result,
@@ -107,7 +109,7 @@ def rename(result: ClusterSnapshot, data: Any, cluster: int, name: str) -> Clust
 
 
 def merge(result: ClusterSnapshot, data: Any, clusters: Iterable[int]) -> ClusterSnapshot:
-    """Join clusters under the number and name of the first. Later clusters move up."""
+    """Join clusters under the first's number and name. Later ones move up, and keep their names."""
     data, model = as_dataset(data), _model(result)
     joined = sorted({_cluster(model, cluster) for cluster in clusters})
     if len(joined) < 2:
@@ -118,15 +120,11 @@ def merge(result: ClusterSnapshot, data: Any, clusters: Iterable[int]) -> Cluste
         | dict.fromkeys(joined, joined[0])
         | {c: i for i, c in enumerate(kept)}
     )
-    names = (
-        model.names[c] if model.names[c] != f"Cluster {c + 1}" else f"Cluster {moved[c] + 1}"
-        for c in kept
-    )
     model = replace(
         model,
         rules=tuple(replace(rule, cluster=moved[rule.cluster]) for rule in model.rules),
         targets=tuple(moved[target] for target in model.targets),
-        names=tuple(names),
+        names=tuple(model.names[c] for c in kept),
     )
     labels = np.array([moved[label] for label in range(UNMATCHED, result.n_clusters)])[
         result.labels + 1

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ushapelet.clustering.assignment import chunks
 from ushapelet.clustering.consensus.features import covariate
-from ushapelet.clustering.curves import Curves
+from ushapelet.clustering.curves import Curves, known_mean
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.distance.matching import match
@@ -56,9 +56,7 @@ class Level:
     end: int
 
     def of(self, grid: np.ndarray) -> np.ndarray:
-        return np.ma.filled(
-            np.ma.masked_invalid(grid[:, self.begin : self.end]).mean(axis=1), np.nan
-        )
+        return known_mean(grid[:, self.begin : self.end], axis=1)
 
     def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
         grids = (Curves.of(data.take(part), self.channel).on_grid(PARTS) for part in chunks(data))

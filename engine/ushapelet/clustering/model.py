@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from ushapelet.clustering.assignment import UNMATCHED, Assigner, Assignment, assign_in_chunks
-from ushapelet.clustering.measures import Condition, Shape
+from ushapelet.clustering.measures import Condition, Covariate, Shape
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.errors import InputError
@@ -90,6 +90,7 @@ class Model:
     def decide(self, classes: Assignment, measured: Sequence[np.ndarray]) -> Assignment:
         """From the assigner's classes and each rule's measure."""
         labels, confidence = np.array(self.targets)[classes.labels], classes.confidence
+        places = classes.places
         for rule, values in zip(self.rules[::-1], measured[::-1], strict=True):
             holds = rule.condition.holds(values)
             sure = expit(
@@ -97,7 +98,10 @@ class Model:
             )
             labels = np.where(holds, rule.cluster, labels)
             confidence = np.where(holds, sure, np.minimum(confidence, sure))
-        return Assignment(labels, confidence, classes.places)
+            if isinstance(rule.condition.measure, Covariate):  # so that the map shows its cluster
+                beyond = np.nan_to_num(values - rule.condition.threshold) / rule.doubt
+                places = np.column_stack([places[:, 0], beyond])
+        return Assignment(labels, confidence, places)
 
     def checked(self, data: Any) -> Dataset:
         data = as_dataset(data)
@@ -105,6 +109,10 @@ class Model:
             raise InputError(
                 f"The model was fitted to {len(self.channels)} channel(s), and these series have "
                 f"{len(data.channels)}. Give the same channels."
+            )
+        if data.lengths.max() < 2:
+            raise InputError(
+                "Each of these series has a single sample. Give series in the rows of a 2-D array."
             )
         if data.channels != self.channels and set(data.channels) == set(self.channels):
             raise InputError(

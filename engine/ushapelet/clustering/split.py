@@ -51,7 +51,10 @@ class _Splitter:
         self.lengths = choose_lengths(self.channels, settings.lengths)
         self.labels = np.full(len(data), UNMATCHED)
         self.rules: list[Explanation] = []
-        self.shapelets: list[Shapelet] = []
+
+    @property
+    def shapelets(self) -> list[Shapelet]:
+        return [rule.shapelet for rule in self.rules if rule.shapelet]
 
     @property
     def left(self) -> np.ndarray:
@@ -132,7 +135,6 @@ class _Splitter:
         claimed = (self.labels == UNMATCHED) & (shapelet.orderline <= threshold)
         if claimed.any():
             self.labels = np.where(claimed, len(self.rules), self.labels)
-            self.shapelets.append(shapelet)
             explanation = by_shapelet(len(self.rules), shapelet, threshold, self.data)
             self.rules.append(scored(explanation, self.labels))
 

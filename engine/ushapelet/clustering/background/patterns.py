@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ushapelet.clustering.consensus.views import principal_axes
-from ushapelet.clustering.curves import Curves, pooling_for
+from ushapelet.clustering.axes import principal_axes
+from ushapelet.clustering.curves import Curves, known_mean, pooling_for
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.screening import Scored, groups_of, sweep_work
@@ -247,14 +247,15 @@ def _extent(curves: Curves, series: np.ndarray, starts: np.ndarray, length: int)
     places = starts[:, np.newaxis] + np.arange(-margin, length + margin)
     inside = (places >= 0) & (places < curves.lengths[series, np.newaxis])
     rows = np.where(inside, curves.starts[series, np.newaxis] + places, 0)
-    aligned = np.ma.masked_invalid(np.where(inside, curves.values[rows], np.nan))
-    aligned -= aligned.mean(axis=1, keepdims=True)
+    aligned = np.where(inside, curves.values[rows], np.nan)
+    aligned -= known_mean(aligned, axis=1)[:, np.newaxis]
+    counts, mean = (~np.isnan(aligned)).sum(axis=0), known_mean(aligned, axis=0)
+    noise = known_mean((aligned - mean) ** 2, axis=0)
     # Most of a series is background, so the flanks give the level that a pattern departs from.
-    mean, noise = aligned.mean(axis=0), aligned.var(axis=0)
-    flanks = np.ma.concatenate([mean[:margin], mean[-margin:]])
-    power = (mean - np.ma.filled(np.ma.median(flanks), 0)) ** 2 - noise / aligned.count(axis=0)
-    power = np.ma.filled(np.ma.masked_where(aligned.count(axis=0) < len(series) / 2, power), -1)
-    floor = _FAINT * (power[margin:-margin].mean() + np.ma.median(noise))
+    flanks = np.concatenate([mean[:margin], mean[-margin:]])
+    level = 0 if np.isnan(flanks).all() else np.nanmedian(flanks)
+    power = np.where(counts < len(series) / 2, -1, (mean - level) ** 2 - noise / counts.clip(1))
+    floor = _FAINT * (power[margin:-margin].mean() + np.nanmedian(noise))
     totals = np.concatenate([[0], np.cumsum(power - floor)])
     end = int(np.argmax(totals - np.minimum.accumulate(totals)))
     begin = int(np.argmin(totals[: end + 1]))

@@ -4,7 +4,9 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from ushapelet.clustering.axes import unit_rows
 from ushapelet.clustering.background.surrogates import surrogate
 from ushapelet.clustering.consensus.features import bank_lengths, lively_candidates
 from ushapelet.clustering.curves import Curves, pooling_for
@@ -17,6 +19,9 @@ _MOST_SAMPLES = 32
 _SURROGATE_SETS = 4
 _RESAMPLES = 60
 _LONGEST_SHARE = 0.4
+_ROUGHNESS_SETS, _ROUGHNESS_PARTS, _ROUGHNESS_SERIES = 12, 32, 500
+# Noise whose surrogates fit it only roughly comes out up to a fifth above them.
+_ROUGHNESS_SCORE, _ROUGHNESS_RATIO = 5, 1.3
 
 
 class Contrast(NamedTuple):
@@ -73,6 +78,28 @@ def contrast(
             sharing.append(-np.log(mean[0] + 0.01).mean(axis=1))
             variety += list(np.log(np.maximum(variance, 0) + 1e-5).mean(axis=2))
     return Contrast(*_standing(sharing), *_standing(variety))
+
+
+def differ_in_roughness(standard: Curves, rng: np.random.Generator) -> bool:
+    """Whether some series are rough where others are smooth, more than among surrogates.
+
+    Series too short to hold distinct u-shapelets can still show this.
+    """
+    count = min(_ROUGHNESS_SERIES, max(30, int(_MOST_SAMPLES_IN_ALL / standard.lengths.mean())))
+    real = standard.take(rng.permutation(len(standard.lengths))[:count])
+    made = (surrogate(real, rng, keep_course=True) for _ in range(_ROUGHNESS_SETS))
+    score, ratio = _standing([np.array([_shared_roughness(one) for one in (real, *made)])])
+    return score > _ROUGHNESS_SCORE and ratio > _ROUGHNESS_RATIO
+
+
+def _shared_roughness(curves: Curves) -> float:
+    """The logarithm of how strongly the sizes of steps at different times go together."""
+    steps = curves.standardised().differenced()
+    parts = int(np.clip(np.median(steps.lengths), 1, _ROUGHNESS_PARTS))
+    grid = np.nan_to_num(steps.on_grid(parts))
+    ranks = pd.DataFrame(abs(grid - np.median(grid, axis=0)).round(9)).rank().to_numpy()
+    columns = unit_rows((ranks - ranks.mean(axis=0)).T)
+    return float(np.log((np.linalg.svd(columns, compute_uv=False)[:2] ** 2).mean() + 1e-9))
 
 
 def _measures(curves: Curves, length: int, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -6,7 +6,7 @@ from ushapelet.clustering.curves import Curves
 
 _MOST_LAGS = 12
 # Coefficients that sum to within this many samples' worth of 1 are those of a random walk.
-_UNIT_ROOT = 8
+_UNIT_ROOT = 16
 _FITTED_WINDOWS = 50_000
 # Distinct values for each sample.
 _COARSE = 0.2

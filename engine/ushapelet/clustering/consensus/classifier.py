@@ -1,6 +1,6 @@
 """The rule that assigns a series to a consensus cluster: linear in its features."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,19 +17,22 @@ from ushapelet.workers import serial_libraries
 # Relative to a series' own squared norm.
 _RIDGE = 0.3
 _RELABELLINGS = 6
+_USUAL = 0.99
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """Standard scores times `weights` give a place on the map (two columns) and a response.
 
-    A series belongs to the class whose row of `centres` is nearest to its response.
+    A series belongs to the class whose row of `centres` is nearest to its response. One whose
+    `oddness` is past `usual` is unlike the series that were clustered, and the less sure for it.
     """
 
     bank: Bank
     scalings: dict[Key, Scaling]
     weights: dict[Key, np.ndarray]
     centres: np.ndarray
+    usual: float
 
     @property
     def classes(self) -> int:
@@ -38,19 +41,23 @@ class Classifier:
     @serial_libraries
     def assign(self, data: Dataset) -> Assignment:
         features = extract(self.bank, data)
-        scores = (
-            (self.scalings[key].apply(features[key], features[SIZE]), key) for key in self.weights
-        )
-        return self.decide(
-            np.sum([block @ self.weights[key] for block, key in scores], axis=0)
-        ).only(has_values(features))
+        scores = {
+            key: self.scalings[key].apply(features[key], features[SIZE]) for key in self.weights
+        }
+        outputs = np.sum([block @ self.weights[key] for key, block in scores.items()], axis=0)
+        return self.decide(outputs, oddness(scores.values())).only(has_values(features))
 
-    def decide(self, outputs: np.ndarray) -> Assignment:
+    def decide(self, outputs: np.ndarray, odd: np.ndarray) -> Assignment:
         distances = _distances(outputs[:, 2:], self.centres)
         nearest, second = np.sort(np.pad(distances, ((0, 0), (0, 1)), constant_values=1e9))[:, :2].T
-        return Assignment(
-            distances.argmin(axis=1), second / (nearest + second + 1e-12), outputs[:, :2]
-        )
+        margin = second / (nearest + second + 1e-12) - 0.5
+        trust = (self.usual / np.maximum(odd, self.usual)) ** 2
+        return Assignment(distances.argmin(axis=1), 0.5 + trust * margin, outputs[:, :2])
+
+
+def oddness(scores: Iterable[np.ndarray]) -> np.ndarray:
+    """Each series' mean squared standard score."""
+    return np.mean([(block * block).mean(axis=1) for block in scores], axis=0)
 
 
 def _distances(responses: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -112,7 +119,7 @@ class Ridge:
         return labels
 
     def fit(
-        self, labels: np.ndarray, bank: Bank, scalings: dict[Key, Scaling]
+        self, labels: np.ndarray, bank: Bank, scalings: dict[Key, Scaling], odd: np.ndarray
     ) -> tuple[Classifier, Assignment]:
         """The classifier, and what it makes of the series that it was fitted to."""
         spectral = self._basis.T @ _indicators(labels) / (self._powers + _RIDGE)[:, np.newaxis]
@@ -132,8 +139,9 @@ class Ridge:
             ):
                 weights[key] = weights.get(key, 0) + block.astype(np.float32)
         used = {key: scalings[key] for key in weights}
-        classifier = Classifier(bank, used, weights, _centres(outputs[:, 2:], labels))
-        return classifier, classifier.decide(outputs)
+        centres, usual = _centres(outputs[:, 2:], labels), float(np.quantile(odd, _USUAL)) + 1e-6
+        classifier = Classifier(bank, used, weights, centres, usual)
+        return classifier, classifier.decide(outputs, odd)
 
 
 def too_few_differ(distinct: int, k: int) -> str:

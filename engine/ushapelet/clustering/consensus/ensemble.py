@@ -1,11 +1,12 @@
 """A consensus of many views of the series, for any number of clusters."""
 
 from collections.abc import Generator, Iterator
+from functools import partial
 
 import numpy as np
 
 from ushapelet.clustering.assignment import Assignment, chunks
-from ushapelet.clustering.consensus.classifier import Classifier, Ridge
+from ushapelet.clustering.consensus.classifier import Classifier, Ridge, oddness
 from ushapelet.clustering.consensus.features import (
     SIZE,
     Bank,
@@ -14,9 +15,10 @@ from ushapelet.clustering.consensus.features import (
     extract,
     has_values,
 )
+from ushapelet.clustering.consensus.linking import joined, leaks, links
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View, build_view, plan_views
-from ushapelet.clustering.consensus.voting import Tally, cast_votes, tally
+from ushapelet.clustering.consensus.voting import Tally, agreements, cast_votes, tally
 from ushapelet.dataset import Dataset
 from ushapelet.workers import Workers
 
@@ -24,6 +26,9 @@ _COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 26, 34, 45, 60)
 _FINEST_STEP_BELOW = 20
 # Clusters that all leak less than this are separate, however the views would join them.
 _SEALED = 0.05
+_LINKS = 5
+# Halving what leaks between clusters is worth 0.4 of agreement, down to a leak this slight.
+_LEAK_PRICE, _SLIGHT_LEAK = 0.6, 0.005
 
 
 class Consensus:
@@ -52,13 +57,20 @@ class Consensus:
             views += [view] if view else []
             yield 0.5 + 0.5 * done / len(plans)
         self.views = views
+        if views:
+            used = dict.fromkeys(key for view in views for key in view.plan.keys)
+            self._oddness = oddness(scores[key] for key in used)
 
-    def vote(self, k: int, thorough: bool = True) -> Generator[float, None, Tally]:
+    def vote(self, k: int) -> Generator[float, None, Tally]:
         votes = []
-        for cast in self._workers.stream(cast_votes, (k, self._seed, thorough), self.views):
+        for cast in self._workers.stream(cast_votes, (k, self._seed, True), self.views):
             votes.append(cast)
             yield len(votes) / len(self.views)
         return tally(self.views, votes, k, self._seed)
+
+    def _quick_vote(self, k: int) -> Tally:
+        votes = self._workers.stream(cast_votes, (k, self._seed, False), self.views)
+        return tally(self.views, list(votes), k, self._seed)
 
     def scan(self) -> Iterator[float]:
         """Tally every likely number of clusters."""
@@ -82,30 +94,43 @@ class Consensus:
     ) -> tuple[Classifier, Assignment]:
         """The classifier of a tally's clusters (at least `k`) and of `rare` groups."""
         ridge = Ridge(self.views, result.view_weights)
-        labels = ridge.top_up(ridge.relabel(ridge.unite_copies(result.labels)), k)
+        labels = ridge.top_up(self._divide(result, ridge), k)
         for group in rare:
             labels = np.where(group, labels.max() + 1, labels)
         labels = np.unique(labels, return_inverse=True)[1]
-        classifier, classes = ridge.fit(labels, self._bank, self._scalings)
+        classifier, classes = ridge.fit(labels, self._bank, self._scalings, self._oddness)
         return classifier, classes.only(self._known)
+
+    def _divide(self, result: Tally, ridge: Ridge) -> np.ndarray:
+        """The tally's clusters or, if they are better, twice as many joined to that number."""
+        k, count = result.labels.max() + 1, len(result.labels)
+        options = [result.labels]
+        near = int(np.clip(count // (2 * k), 3, _LINKS))
+        table = partial(links, self.views, result.view_weights, near=near)
+        if k > 1 and 4 * k <= count:
+            finer = self.tallies.get(2 * k) or self._quick_vote(2 * k)
+            options.append(joined(table(finer.labels), k)[finer.labels])
+
+        def worth(labels: np.ndarray) -> float:
+            both_ways = table(labels) + table(labels).T
+            leak = leaks(both_ways).mean() + _SLIGHT_LEAK
+            return result.support(labels) - _LEAK_PRICE * np.log(leak)
+
+        options = [ridge.relabel(ridge.unite_copies(labels)) for labels in options]
+        return max((one for one in options if one.max() == options[0].max()), key=worth)
 
 
 def choose_count(tallies: dict[int, Tally]) -> int:
-    """The number at which the views agree, and after which clusters begin to be cut in two."""
-
-    def with_next(values: list[float]) -> tuple[np.ndarray, np.ndarray]:
-        following = [np.mean(values[i + 1 : i + 3] or [value]) for i, value in enumerate(values)]
-        return np.array(values), np.array(following)
-
+    """The number whose clusters agree best with their own votes and with the other numbers'."""
     counts = np.array(list(tallies))
-    agreement, next_agreement = with_next([one.agreement for one in tallies.values()])
-    leak, next_leak = with_next([one.leak for one in tallies.values()])
-    # Views agree on few clusters more easily, so a finer grouping gets some credit.
-    scores = (1.5 * agreement - 0.5 * next_agreement) * np.log(counts) ** 0.25
-    best = int(np.argmax(scores + 0.25 * (next_leak - leak)))
-    if best and agreement[best - 1] >= agreement[best] and leak[best] > 2 * leak[best - 1]:
-        best -= 1  # the last cluster added is only one cut in two
-    return int(counts[leak < _SEALED].max(initial=counts[best]))
+    agreement = np.array([one.agreement for one in tallies.values()])
+    # Numbers tried in between would give their neighbours more say.
+    jury = np.isin(counts, _COUNTS)
+    others = [tallies[k].labels for k in counts[jury]]
+    shared = [agreements(others, one.labels) @ agreement[jury] for one in tallies.values()]
+    best = counts[np.argmax(agreement + np.array(shared) / len(others))]
+    sealed = np.array([one.leak < _SEALED for one in tallies.values()])
+    return int(counts[sealed].max(initial=best))
 
 
 def _extract_chunk(shared: tuple[Bank, Dataset], positions: np.ndarray) -> Features:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ushapelet.clustering.axes import principal_axes, unit_rows
 from ushapelet.clustering.consensus.features import Features, Key
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.workers import serial_libraries
@@ -131,16 +132,6 @@ def _weights(plan: Plan, key: Key, scores: np.ndarray, scaling: Scaling) -> np.n
     if plan.weighting == "equal" or key.measure == "covariates" or not scale.any():
         return np.ones(len(scale), np.float32)
     return (scale / scale.max()).astype(np.float32)
-
-
-def principal_axes(centred: np.ndarray, count: int) -> np.ndarray:
-    from sklearn.utils.extmath import randomized_svd
-
-    return randomized_svd(centred, min(count, *centred.shape), n_iter=3, random_state=0)[2].T
-
-
-def unit_rows(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
 
 
 def _nearest(points: np.ndarray) -> np.ndarray:

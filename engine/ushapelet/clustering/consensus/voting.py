@@ -8,7 +8,9 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.special import xlogy
 
-from ushapelet.clustering.consensus.views import View, principal_axes, unit_rows
+from ushapelet.clustering.axes import principal_axes, unit_rows
+from ushapelet.clustering.consensus.linking import leaks, links
+from ushapelet.clustering.consensus.views import View
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.metrics import adjusted_rand, contingency
 from ushapelet.workers import serial_libraries
@@ -42,6 +44,8 @@ class Tally(NamedTuple):
     view_weights  how much each view bears the consensus out
     aspects       each aspect's share of that
     leak          the share of neighbours that lie outside the cluster, in the leakiest cluster
+    groupings, weights
+                  the votes
     """
 
     labels: np.ndarray
@@ -49,6 +53,17 @@ class Tally(NamedTuple):
     view_weights: np.ndarray
     aspects: dict[str, float]
     leak: float
+    groupings: list[np.ndarray]
+    weights: np.ndarray
+
+    def support(self, labels: np.ndarray) -> float:
+        """The agreement that `labels` would have."""
+        return float(self.weights @ agreements(self.groupings, labels))
+
+
+def agreements(groupings: Sequence[np.ndarray], labels: np.ndarray) -> np.ndarray:
+    tables = (contingency(one, labels, (one.max() + 1, labels.max() + 1)) for one in groupings)
+    return np.array([adjusted_rand(table) for table in tables])
 
 
 @serial_libraries
@@ -100,21 +115,17 @@ def tally(views: Sequence[View], ballots: Sequence[Ballot], k: int, seed: int) -
     members -= members.mean(axis=0)
     points = unit_rows(members @ principal_axes(members, k))
     labels = kmeans(points, k, np.random.default_rng([seed, k]), 10)
+    labels = np.unique(labels, return_inverse=True)[1]
 
-    agreements = np.array([adjusted_rand(contingency(one, labels, (k, k))) for one in groupings])
-    backing = (
-        (weights * (np.maximum(agreements, 0) ** 2 + 1e-3)).reshape(len(ballots), -1).sum(axis=1)
-    )
+    agreeing = agreements(groupings, labels)
+    backing = weights * (np.maximum(agreeing, 0) ** 2 + 1e-3)
+    backing = backing.reshape(len(ballots), -1).sum(axis=1)
     aspects = dict.fromkeys((ballot.aspect for ballot in ballots), 0.0)
     for ballot, share in zip(ballots, backing / backing.sum(), strict=True):
         aspects[ballot.aspect] += float(share)
-    labels = np.unique(labels, return_inverse=True)[1]
     near = max(3, min(len(labels) // (2 * k), _reach(len(labels), k)))
-    outside = [
-        (labels[view.neighbours[:, :near]] != labels[:, np.newaxis]).mean(axis=1) for view in views
-    ]
-    leaks = np.bincount(labels, backing @ outside / backing.sum()) / np.bincount(labels)
-    return Tally(labels, float(weights @ agreements), backing, aspects, float(leaks.max()))
+    leak = float(leaks(links(views, backing, labels, near)).max())
+    return Tally(labels, float(weights @ agreeing), backing, aspects, leak, groupings, weights)
 
 
 def _graph(neighbours: np.ndarray) -> sparse.csr_array:

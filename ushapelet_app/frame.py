@@ -1,8 +1,10 @@
 """One browser tab: the header, the pages, and the workspace that they share."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -25,6 +27,8 @@ PAGES = {
     "Search": "ushapelet_app.pages.search:SearchPage",
     "Clusters": "ushapelet_app.pages.clusters:ClustersPage",
     "Kernels": "ushapelet_app.pages.kernels:KernelsPage",
+    "Evaluate": "ushapelet_app.pages.evaluate:EvaluatePage",
+    "Export": "ushapelet_app.pages.export:ExportPage",
 }
 
 _HEADER = 48
@@ -45,10 +49,10 @@ _TABS = {
 }
 
 
-def create_app(source: Source | None = None) -> pmui.Page:
+def create_app(source: Source | None = None, machine: Mapping[str, Any] = {}) -> pmui.Page:
     """The page of the tab that is being opened, on `source` or on the Trace sample."""
     pn.extension("tabulator", respect_explicit_sizing=True)
-    workspace = Workspace(source or from_sample("trace"))
+    workspace = Workspace(source or from_sample("trace"), machine)
     pn.state.on_session_destroyed(lambda _: workspace.close())
     painter = Painter(curdoc(), workspace.poll)
     painter.wake_on(workspace.param.activity)

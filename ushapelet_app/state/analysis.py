@@ -23,6 +23,7 @@ class Analysis(param.Parameterized):
         self.settings = settings
         self.job = Job()
         self.jobs = [self.job]
+        self.machine: dict[str, Any] = {}  # where a run is done, which no result depends on
         self.ran_with: dict[str, Any] = {}
         self._running_with: dict[str, Any] = {}
         settings.param.watch(lambda *_: self._check_settings(), list(settings.param))
@@ -34,7 +35,8 @@ class Analysis(param.Parameterized):
 
     def start(self) -> None:
         self._running_with = self.settings.arguments()
-        self.job.start(partial(self._work, self.data, self._running_with), self._accept)
+        arguments = self._running_with | self.machine
+        self.job.start(partial(self._work, self.data, arguments), self._accept)
 
     def reset(self, data: Dataset) -> None:
         for job in self.jobs:

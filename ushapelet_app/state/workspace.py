@@ -1,8 +1,8 @@
 """Everything that one browser tab holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import param
 
@@ -19,14 +19,18 @@ AnyAnalysis = TypeVar("AnyAnalysis", bound=Analysis)
 
 
 class Workspace(param.Parameterized):
-    """Each analysis is imported and made when it is first asked for, so start-up pays for none."""
+    """Each analysis is imported and made when it is first asked for, so start-up pays for none.
+
+    `machine` says where the work is done: the engine's `executor`, `device` or `n_jobs`.
+    """
 
     source: param.Parameter[Source] = param.Parameter()
     page = param.String("Search", doc="The name of the page on show")
     activity = param.Event(doc="Fires when the status of any job changes")
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, machine: Mapping[str, Any] = {}) -> None:
         super().__init__(source=source)
+        self.machine = machine
         self.uploads = Uploads()
         self.loading = Job()
         self.attempt: Request | None = None  # the files of the latest load, whatever came of it
@@ -39,16 +43,17 @@ class Workspace(param.Parameterized):
     def search(self) -> "Search":
         from ushapelet_app.state.search import Search
 
-        return self.add(Search(self.source.data))
+        return self.add(Search(self.source.data), on_device=True)
 
     @cached_property
     def clusters(self) -> "Clusters":
         from ushapelet_app.state.clusters import Clusters
 
-        return self.add(Clusters(self.source.data))
+        return self.add(Clusters(self.source.data), on_device=True)
 
-    def add(self, analysis: AnyAnalysis) -> AnyAnalysis:
+    def add(self, analysis: AnyAnalysis, on_device: bool = False) -> AnyAnalysis:
         """Have an analysis follow the data, and its jobs be polled."""
+        analysis.machine = {k: v for k, v in self.machine.items() if on_device or k != "device"}
         self.analyses.append(analysis)
         self.track(*analysis.jobs)
         return analysis

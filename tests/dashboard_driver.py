@@ -121,6 +121,16 @@ class Tab:
         self.button("Start search").click()
         self.wait_for("Finished in")
 
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).filter(visible=True).click()
+        self.page.get_by_role("menuitem", name=option, exact=True).click()
+
+    def download(self, label):
+        """The name and the bytes of the file that a button gives."""
+        with self.page.expect_download() as arriving:
+            self.page.get_by_role("button", name=label, exact=True).click()
+        return arriving.value.suggested_filename, Path(arriving.value.path()).read_bytes()
+
     def upload(self, path):
         self.go("Data")
         self.card("upload").locator("input[type=file]").set_input_files(path)

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,15 +8,8 @@ import ushapelet
 from dashboard_driver import DROP, Server
 
 
-def choose(tab, label, option):
-    tab.page.get_by_role("combobox", name=label).filter(visible=True).click()
-    tab.page.get_by_role("menuitem", name=option, exact=True).click()
-
-
 def download(tab, label):
-    with tab.page.expect_download() as arriving:
-        tab.button(label).click()
-    return pd.read_csv(arriving.value.path(), dtype={"id": str})
+    return pd.read_csv(io.BytesIO(tab.download(label)[1]), dtype={"id": str})
 
 
 def cluster(tab):
@@ -82,8 +77,9 @@ def test_the_expert_steers_and_assigns_a_second_file(tab, tmp_path):
     assert set(download(tab, "Download labels")["name"]) == {"<b>dip</b>"}
     tab.button("Undo the threshold").click()
     tab.button("Undo the name").wait_for()
+    assert download(tab, "Download labels").equals(download(tab, "Download labels"))
 
-    choose(tab, "Merge with", "Cluster 3 (50)")
+    tab.choose("Merge with", "Cluster 3 (50)")
     tab.wait_for("3 clusters · ")
     tab.drag("member", 40, 120)
     tab.button("Make a cluster").click()
@@ -118,8 +114,8 @@ def test_days_are_shown_along_their_recording(days, open_tab):
     tab.button("Apply").click()
     tab.wait_for("70 series of 24 samples")
     tab.go("Clusters")
-    choose(tab, "Clusters", "2")
-    choose(tab, "What matters", "Level and timing")
+    tab.choose("Clusters", "2")
+    tab.choose("What matters", "Level and timing")
     cluster(tab)
     tab.card("cluster").first.get_by_text("50 series").wait_for()
     tab.card("cluster").first.get_by_text("Is high from").wait_for()
@@ -128,3 +124,8 @@ def test_days_are_shown_along_their_recording(days, open_tab):
     tab.page.mouse.click(*tab.locate("timeline", saturday, 0.5))
     tab.card("member").get_by_text("Series 2024-02-03").wait_for()
     tab.card("member").get_by_text("Cluster 2").wait_for()
+    tab.card("timeline").get_by_role("button", name="Download figure").click()
+    bars = download(tab, "Numbers as CSV").set_index("id")
+    assert bars.loc["2024-02-03", "cluster"] == "Cluster 2"
+    assert bars.loc["2024-02-03", "x: Date"].startswith("2024-02-03")
+    assert b">Feb<" in tab.download("SVG")[1]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from threading import Lock
 from typing import Any
+from unicodedata import east_asian_width
 
 import matplotlib.style
 import numpy as np
@@ -26,7 +27,7 @@ from ushapelet_app.plots.axes import shorten
 
 _INCH = 25.4
 _POINT = _INCH / 72
-_LETTER = 0.55  # the width of a letter, in heights of the text
+_LETTER = 0.5  # the width of a letter, in heights of the text
 _MOST_LEGEND_ENTRIES = 11
 # Left out so that the same figure is the same file.
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -96,6 +97,8 @@ def _settings(size: Size, families: list[str]) -> dict[str, Any]:
         "axes.ymargin": 0.06,
         "axes.formatter.useoffset": False,
         "axes.formatter.limits": (-4, 7),
+        "figure.constrained_layout.h_pad": size.text / 144,
+        "figure.constrained_layout.w_pad": size.text / 144,
         "grid.color": "#e8e8e8",
         "grid.linewidth": 0.7 * rule,
         "hatch.linewidth": rule,
@@ -131,12 +134,13 @@ def _figure(plate: Plate, size: Size, inks: Inks) -> Figure:
         legend |= marks.draw()
         axes.grid(drawing.grid)
         axes.set_title(_wrapped(drawing.title, 0.8 * width, size))
-        _set_axis(axes, "x", drawing.x, marks.x_unit, 0.9 * width, size)
+        margin = 2 * line + max((_width(name, size) for _, name in drawing.y.ticks), default=0)
+        _set_axis(axes, "x", drawing.x, marks.x_unit, width - margin, size)
         _set_axis(axes, "y", drawing.y, 1, height - 2 * line, size)
     if drawings[0].y.ticks and set(map(shorten, legend)) <= {n for _, n in drawings[0].y.ticks}:
         legend = {}  # the rows are named already
     if len(drawings) == 1 and 1 < len(legend) <= _MOST_LEGEND_ENTRIES:
-        widest = (max(map(len, legend)) * _LETTER + 3) * 0.9 * size.text * _POINT
+        widest = max(_width(name, size) for name in legend) + 2.7 * size.text * _POINT
         lines = math.ceil(len(legend) / max(size.width // widest, 1))
         across = math.ceil(len(legend) / lines)
         figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=across)
@@ -182,6 +186,12 @@ def _part_crowded_ticks(axes: Axes) -> bool:
     return crowded
 
 
+def _width(text: str, size: Size) -> float:
+    """Roughly, in millimetres."""
+    letters = sum(1 + (east_asian_width(letter) in "WF") for letter in text)
+    return letters * _LETTER * size.text * _POINT
+
+
 def _wrapped(text: str, millimetres: float, size: Size) -> str:
-    letters = int(millimetres / (0.5 * size.text * _POINT))
+    letters = int(len(text) * millimetres / (_width(text, size) or 1))
     return textwrap.fill(printable(text), max(letters, 8), max_lines=3, placeholder="…")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ushapelet.errors import InputError
 from ushapelet_app.export.files import CONTENTS, FORMAT, REPORT, SCRIPT, WORKBOOK, digest
+from ushapelet_app.export.style import FORMATS
 from ushapelet_app.export.tables import MAIN_TABLES
 
 _OWN_NAME = re.compile(r"(figures/)?[\w-]+\.\w+")
@@ -24,7 +25,8 @@ class Folder:
             path.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=path).close()
             tables = (f"{name}.csv" for name in MAIN_TABLES.get(analysis, ()))
-            self._check([*tables, REPORT, WORKBOOK, SCRIPT, CONTENTS])
+            figures = (f"figures/data.{kind}" for kind in (*FORMATS, "csv"))
+            self._check([*tables, *figures, REPORT, WORKBOOK, SCRIPT, CONTENTS])
 
     def write(self, files: Mapping[str, bytes]) -> None:
         """Each file is written aside first, so that a full disk leaves the earlier result."""

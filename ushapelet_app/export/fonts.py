@@ -26,7 +26,8 @@ def printable(text: str) -> str:
 def fonts_for(text: str) -> tuple[list[str], str]:
     """The families that `text` needs, and the characters that none of them has."""
     installed = _installed()
-    families, lacking = [], {c for c in text if c.isprintable()}
+    families: list[str] = []
+    lacking = {c for c in text if c.isprintable()}
     for family in (next(name for name in _PLAIN if name in installed), *_WIDER):
         if family in installed and (not families or (lacking and lacking & _characters(family))):
             families.append(family)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import ListedColormap, to_rgba, to_rgba_array
+from matplotlib.colors import Colormap, ListedColormap, to_rgba, to_rgba_array
 
 from ushapelet_app.plots.look import SCREEN, Palette
 
@@ -26,10 +26,10 @@ _PALETTES = {
     ),
     "grey": Palette(
         shapelet="#000000",
-        near="#303030",
+        near="#666666",
         far="#b8b8b8",
-        ink="#505050",
-        groups=("#303030", "#8a8a8a", "#000000", "#666666") * 3,
+        ink="#484848",
+        groups=("#666666", "#000000", "#909090", "#383838") * 3,
     ),
 }
 _SCALES = {"colour-blind": ("viridis_r", 0.05), "grey": ("Greys", 0.3)}
@@ -54,7 +54,7 @@ class Inks:
             red = green = blue = 0.3 * red + 0.59 * green + 0.11 * blue
         return red, green, blue, alpha * to_rgba(colour)[3]
 
-    def scale(self, colours: Sequence[str]) -> ListedColormap:
+    def scale(self, colours: Sequence[str]) -> Colormap:
         """A scale from low to high, as transparent as the screen's."""
         given = to_rgba_array(list(colours))
         if self.name in _SCALES:
@@ -63,18 +63,18 @@ class Inks:
         return ListedColormap(given).with_extremes(bad=self(_ON_SCREEN.far))
 
     def marker(self, colour: str) -> str:
-        return _MARKERS[_group(colour) * (self.name != "screen")]
+        return _MARKERS[group_of(colour) * (self.name != "screen")]
 
     def dashes(self, colour: str) -> object:
-        return _DASHES[_group(colour) * (self.name == "grey") % len(_DASHES)]
+        return _DASHES[group_of(colour) * (self.name == "grey") % len(_DASHES)]
 
     def hatch(self, colour: str) -> str:
-        return _HATCHES[_group(colour) * (self.name == "grey") % len(_HATCHES)]
+        return _HATCHES[group_of(colour) * (self.name == "grey") % len(_HATCHES)]
 
 
 def is_group(colour: str) -> bool:
     return colour[:7] in _ON_SCREEN.groups
 
 
-def _group(colour: str) -> int:
+def group_of(colour: str) -> int:
     return _ON_SCREEN.groups.index(colour[:7]) if is_group(colour) else 0

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from ushapelet_app.export.drawing import Drawing, Layer
 from ushapelet_app.export.fonts import printable
-from ushapelet_app.export.inks import Inks, is_group
+from ushapelet_app.export.inks import Inks, group_of, is_group
 from ushapelet_app.export.style import Size
 from ushapelet_app.plots.axes import shorten
 
@@ -39,7 +39,13 @@ class Marks:
 
     def line(self, layer: Layer, x: np.ndarray, y: np.ndarray, order: int) -> Entries:
         colour, width = layer.get("color"), self._size.marks * layer.get("line_width", default=1.5)
-        dashes = self._inks.dashes(colour) if self._several("line") else "-"
+        layers = self._drawing.layers
+        taken = any(
+            one.get("line_dash") == "dashed" and is_group(one.get("color"))
+            for one in layers
+            if one.kind == "line"
+        )
+        dashes = self._inks.dashes(colour) if self._several("line") and not taken else "-"
         look: dict[str, Any] = {
             "linestyle": dashes if layer.get("line_dash", default="solid") == "solid" else "--"
         }
@@ -50,15 +56,20 @@ class Marks:
         drawn.set_joinstyle("round")
         self._axes.add_collection(drawn, autolim=False)
         self._axes.update_datalim(np.column_stack([x, y]))
-        sample = Line2D([], [], color=ink[:3], linewidth=max(width, self._size.marks), **look)
-        yield layer.name, sample
+        if any(one.kind == "dots" and one.options.get("color") == colour for one in layers):
+            look |= {"marker": self._inks.marker(colour), "markersize": 5 * self._size.marks}
+        yield layer.name, Line2D([], [], color=ink[:3], lw=max(width, self._size.marks), **look)
 
     def dots(self, layer: Layer, x: np.ndarray, y: np.ndarray, order: int) -> Entries:
-        area = np.broadcast_to((self._size.marks * layer.get("size", default=7)) ** 2, len(x))
+        area = (self._size.marks * layer.get("size", default=7)) ** 2
         alpha, colours = layer.get("alpha", default=1), layer.get("color")
         if layer.get("fill_alpha") == 0:
             edge = self._inks(layer.get("line_color"))
-            rim = {"facecolors": "none", "edgecolors": [edge], "linewidths": 1.6 * self._size.marks}
+            rim: dict[str, Any] = {
+                "facecolors": "none",
+                "edgecolors": [edge],
+                "linewidths": 1.6 * self._size.marks,
+            }
             yield layer.name, self._axes.scatter(x, y, area, zorder=order, **rim)
             return
         look: dict[str, Any] = {"linewidths": 0, "zorder": order}
@@ -73,12 +84,19 @@ class Marks:
             colours = np.array(steps)[
                 np.interp(colours, (low, high), (0, len(steps) - 0.5)).astype(int)
             ]
+        samples = []
         for name, colour, own in _by_colour(layer, colours):
             ink, marker = self._inks(colour, alpha), self._inks.marker(colour)
-            sizes = area[own] if np.ptp(area) else area[0]  # one size makes a far smaller file
+            sizes = area[own] if np.ndim(area) else area
             self._axes.scatter(x[own], y[own], sizes, color=ink, marker=marker, **look)
-            sample = {"color": ink[:3], "markersize": 0.55 * self._size.text, "markeredgewidth": 0}
-            yield name, Line2D([], [], linestyle="", marker=marker, **sample)
+            sample: dict[str, Any] = {
+                "color": ink[:3],
+                "markersize": 0.55 * self._size.text,
+                "markeredgewidth": 0,
+            }
+            rank = not is_group(colour), group_of(colour)
+            samples.append((rank, name, Line2D([], [], linestyle="", marker=marker, **sample)))
+        yield from (entry[1:] for entry in sorted(samples, key=lambda entry: entry[0]))
 
     def boxes(self, layer: Layer, x: np.ndarray, y: np.ndarray, order: int) -> Entries:
         right, top = layer.columns["right"].to_numpy() / self.x_unit, layer.columns["top"]

@@ -20,8 +20,8 @@ _REFERENCES = {
 }
 _DISTANCE = (
     "A u-shapelet is a subsequence that some series contain and others lack (Zakaria et al., "
-    "2012). Its distance to a series was the least Euclidean distance to any window of that "
-    "series, both z-normalised, divided by the square root of its length."
+    "2012; Ulanova et al., 2015). Its distance to a series was the least Euclidean distance to any "
+    "window of that series, both z-normalised, divided by the square root of its length."
 )
 _STRATEGIES = {
     "exact": "by scoring every candidate",
@@ -88,7 +88,8 @@ def _sentences(bundle: Bundle) -> Sentences:
     spacing = f", {data.time.describe(1)} apart" if data.time and data.stamps is None else ""
     yield f"We analysed {data.describe()}{spacing}, with ushapelet {version('ushapelet')}."
     if steps := prepare.describe(bundle.steps):
-        yield f"They were prepared as follows. {' '.join(steps)}"
+        clauses = (f"({n}) {step[0].lower()}{step[1:-1]}" for n, step in enumerate(steps, 1))
+        yield f"They came from these steps on the data as it was read: {'; '.join(clauses)}."
     if bundle.search or bundle.clusters:
         yield _DISTANCE
     if bundle.search:

@@ -158,7 +158,7 @@ def _kernels(data: Dataset, run: KernelRun) -> Plates:
         (
             Drawing.of(
                 waveforms.aligned_plot(data, result.kernels[k], k, windows[k]),
-                f"Kernel {k + 1} ({result.shares[k]:.1%} of the variance)",
+                f"Kernel {k + 1} ({result.shares[k]:.1%})",
             ),
             Drawing.of(
                 waveforms.spectrum_plot(data, dictionary.spectra[k], SCREEN.palette.group(k))
@@ -167,8 +167,8 @@ def _kernels(data: Dataset, run: KernelRun) -> Plates:
         for k in order[:_TO_A_PLATE]
     )
     caption = (
-        f"The kernels that explain most{channel}, each over its clearest occurrences (grey), and "
-        "its power spectrum with the half-power band shaded."
+        f"The kernels that explain most of the variance{channel}, each over its clearest "
+        "occurrences (grey), and its power spectrum with the half-power band shaded."
     )
     yield Plate("kernels-strongest", caption, rows)
     excerpt = kernel_views.excerpt(dictionary, data, 0, frozenset(), None)

@@ -70,9 +70,10 @@ def cell_text(cell: Any) -> str:
     """A value as a reader wants to see it."""
     if cell is None or (np.ndim(cell) == 0 and pd.isna(cell)):
         return ""
-    if isinstance(cell, float | np.floating):
+    cell = cell.item() if isinstance(cell, np.number) else cell
+    if isinstance(cell, float):
         return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e15 else f"{cell:z.3g}"
-    return f"{cell:,}" if isinstance(cell, int | np.integer) and abs(cell) > 9999 else str(cell)
+    return f"{cell:,}" if isinstance(cell, int) and abs(cell) > 9999 else str(cell)
 
 
 def _fits(rows: pd.DataFrame) -> bool:

@@ -43,7 +43,8 @@ class Listed(NamedTuple):
 
 
 def tables_of(bundle: Bundle) -> dict[str, Table]:
-    data, tables = bundle.data, {}
+    data = bundle.data
+    tables: dict[str, Table] = {}
     if bundle.clusters:
         tables |= dict(_cluster_tables(data, bundle.clusters))
     if listed := listed_shapelets(bundle):
@@ -112,8 +113,9 @@ def _cluster_tables(data: Dataset, run: ClusterRun) -> Tables:
     ]
     columns = ["cluster", "name", "size", "explanation", "faithfulness", "precision", "recall"]
     yield "clusters", Table("What sets each cluster apart.", pd.DataFrame(rows, columns=columns))
-    if known_labels(data) is not None and result.n_clusters:
-        counts = metrics.confusion(data.labels, result.labels)
+    known = known_labels(data)
+    if known is not None and result.n_clusters:
+        counts = metrics.confusion(known, result.labels)
         counts = counts[sorted(counts, key=lambda cluster: cluster < 0)]
         counts = counts.set_axis(names[counts.columns], axis=1).reset_index(allow_duplicates=True)
         yield "confusion", Table("How many series of each label are in each cluster.", counts)
@@ -125,7 +127,6 @@ def _cluster_tables(data: Dataset, run: ClusterRun) -> Tables:
         odd["channel"] = np.array(data.channels, object)[odd["channel"]]
         yield "unusual", Table("The most unusual series, each with its oddest stretch.", odd)
     if run.comparison:
-        known = known_labels(data)
         table = run.comparison.table(known).reset_index(names="method")
         against = "this result" if known is None else "the labels"
         yield "comparison", Table(f"Beside k-means, each scored against {against}.", table)
@@ -215,8 +216,8 @@ def _metrics(bundle: Bundle) -> Iterator[tuple[str, str, float, str]]:
     if (run := bundle.clusters) and run.result.n_clusters:
         from ushapelet.clustering.quality import silhouette
 
-        if known_labels(bundle.data) is not None:
-            for key, value in metrics.agreement(bundle.data.labels, run.result.labels).items():
+        if (known := known_labels(bundle.data)) is not None:
+            for key, value in metrics.agreement(known, run.result.labels).items():
                 yield "clusters", SCORES[key][0], value, SCORES[key][1]
         yield "clusters", "Silhouette", silhouette(run.result), SILHOUETTE
         if run.stability:

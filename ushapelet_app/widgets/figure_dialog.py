@@ -19,9 +19,13 @@ class FigureDialog:
         self._drawing, self._name = drawing, name
         self._view, self._style = FigureView(), StyleFields(self._refresh)
         self._title = pmui.TextInput(
-            label="Title", value=drawing.title, sizing_mode="stretch_width", **COMPACT
+            label="Title",
+            value=drawing.title,
+            value_input=drawing.title,
+            sizing_mode="stretch_width",
+            **COMPACT,
         )
-        self._title.param.watch(lambda _: self._refresh(), "value")
+        self._title.param.watch(lambda _: self._refresh(), "value_input")
         fields = self._style.fields.values()
         body = stack(
             self._view.preview,
@@ -54,5 +58,5 @@ class FigureDialog:
         self._refresh()
 
     def _refresh(self) -> None:
-        titled = replace(self._drawing, title=self._title.value)
+        titled = replace(self._drawing, title=self._title.value_input)
         self._view.show(Plate(self._name, "", ((titled,),)), self._style.style)

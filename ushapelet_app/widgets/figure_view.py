@@ -45,10 +45,11 @@ class FigureView:
         )
 
     def show(self, plate: Plate, style: Style) -> None:
-        if (plate, style) != self._wanted:
-            self._wanted = plate, style
+        """With another title or style, the old preview stays until the new one is drawn."""
+        if not self._wanted or plate.drawings[0].layers != self._wanted[0].drawings[0].layers:
             self._paper.say(_DESK.format(Markup("<p>Drawing…</p>")))
-            pn.state.execute(self._draw)
+        self._wanted = plate, style
+        pn.state.execute(self._draw)
 
     def _order(self, kind: str) -> tuple[str, Callable[[], bytes]]:
         assert self._wanted
@@ -56,7 +57,7 @@ class FigureView:
 
     async def _draw(self) -> None:
         async with self._previewing:
-            while self._wanted and self._shown is not self._wanted:
+            while self._wanted and self._shown != self._wanted:
                 self._shown = wanted = self._wanted
                 picture, missing = await asyncio.to_thread(_preview, *wanted)
                 self._paper.say(_DESK.format(_PAPER.format(base64.b64encode(picture).decode())))

@@ -10,6 +10,7 @@ import panel as pn
 from bokeh import events, models
 from bokeh.models.annotations import ColorBar
 from bokeh.models.ui import Pane
+from bokeh.models.widgets.buttons import Button
 
 from ushapelet_app.plots.look import KEY
 
@@ -42,7 +43,7 @@ class LivePlot:
         self._plot: Any = None
         self._subject: object = None
         self._dialog: Any = None
-        self._save = models.Button(label="Download figure", stylesheets=[_SAVE_CSS], margin=0)
+        self._save = Button(label="Download figure", stylesheets=[_SAVE_CSS], margin=0)
         self._save.html_attributes = {"title": "Download this figure, or its numbers"}
         self._save.on_click(self._offer_download)
         # Within a Pane, a figure is laid out on its own. As a direct child, it would be measured

@@ -102,10 +102,11 @@ def measure_plot(
     """A level, a spread or a covariate, in a cluster's series and in others, with its threshold."""
     sides = [spread(np.flatnonzero((labels == cluster) == own), _MEASURED) for own in (True, False)]
     colours, layers = (look.palette.group(cluster), look.palette.far), []
+    measure = condition.measure.measure
     for column, (side, colour) in enumerate(zip(sides, colours, strict=True)):
-        values = condition.measure.measure(data.take(side), Workers.create(1)) if len(side) else []
+        values = measure(data.take(side), Workers.create(1)) if len(side) else np.empty(0)
         ids = data.table["id"].iloc[side].to_numpy(object)
-        columns = {"x": column + scatter(side), "y": np.asarray(values, float), "id": ids}
+        columns = {"x": column + scatter(side), "y": values, "id": ids}
         layers.append(look.dots(columns, colour, 4, 0.7, [("Series", "@id"), ("Value", "@y")]))
     line = np.full(2, condition.threshold)
     layers.append(look.line([0, 2], line, look.palette.ink, 2, dashed=True, legend="Threshold"))

@@ -1,0 +1,163 @@
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pypdfium2
+import pytest
+from PIL import Image
+
+from dashboard_driver import Tab
+from hostile import NAMES, write_table
+from rendering import svg_marks, svg_text
+
+# The figure beside a download button: its labels, its axis, and the x of its largest layer.
+ON_SCREEN = """button => {
+    const view = [...Bokeh.index.all_views()].find(view => view.el == button.getRootNode().host)
+    const figure = view.parent.model.elements[0]
+    const [low, high] = [figure.x_range.start, figure.x_range.end]
+    const layers = figure.renderers.filter(one => !["Text", "Image"].includes(one.glyph.type))
+        .map(one => one.data_source.data)
+        .map(data => [...data.x ?? data.left ?? []].filter(x => low <= x && x <= high))
+    return {label: figure.below[0].axis_label, x: layers.sort((a, b) => b.length - a.length)[0]}
+}"""
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    return write_table(tmp_path_factory.mktemp("export") / "日本.csv")
+
+
+@pytest.fixture(scope="module")
+def worked(browser, server, table):
+    """A tab in which a search, a clustering and kernels have been made."""
+    logged, tab = len(server.log), Tab(browser, server.url)
+    tab.go("Export")
+    tab.wait_for("Nothing to export yet")
+    tab.upload(table)
+    tab.wait_for("36 series of 60 samples")
+    tab.go("Search")
+    tab.search("20")
+    tab.go("Clusters")
+    tab.choose("Clusters", "3")
+    tab.go("Steps")
+    tab.button("Cluster by splitting").click()
+    tab.button("Download labels").wait_for()
+    tab.go("Adjust")
+    tab.field("Name").fill(NAMES[4])
+    tab.field("Name").press("Enter")
+    tab.button("Undo the name").wait_for()
+    tab.go("Kernels")
+    tab.choose("Kernels", "2")
+    tab.button("Learn kernels").click()
+    tab.wait_for("2 kernels explain")
+    yield tab
+    tab.page.close()
+    assert tab.errors == []
+    assert "Traceback" not in server.log[logged:], server.log[logged:]
+
+
+def download_figure(tab, button):
+    """Every format of the figure beside a button, each checked against the screen."""
+    button.click()
+    tab.button("Numbers as CSV").wait_for()
+    screen = button.evaluate(ON_SCREEN)
+    names, (svg, pdf, png, csv) = zip(
+        *map(tab.download, ("SVG", "PDF", "PNG", "Numbers as CSV")), strict=True
+    )
+    tab.page.keyboard.press("Escape")
+    tab.button("Numbers as CSV").wait_for(state="hidden")
+    assert all(name.isascii() for name in names)
+    numbers = pd.read_csv(io.BytesIO(csv), converters={1: float})
+    assert set(screen["x"]) <= set(numbers.iloc[:, 1]), names
+    page = pypdfium2.PdfDocument(pdf)[0]
+    assert screen["label"] in svg_text(svg)
+    assert screen["label"] in page.get_textpage().get_text_range()
+    assert svg_marks(svg) >= max(len(screen["x"]) // 2, 1), names
+    for picture in (Image.open(io.BytesIO(png)), page.render().to_pil()):
+        assert np.ptp(np.array(picture.convert("RGB")), axis=2).max() > 20, names
+
+
+@pytest.mark.parametrize(
+    ("page", "view", "cards"),
+    [
+        ("Data", "Data", "recording overview"),
+        ("Search", "Results", "series orderline matches progress"),
+        ("Search", "All candidates", "map word gaps rand"),
+        ("Clusters", "Overview", "cluster"),
+        ("Clusters", "Map", "places member"),
+        ("Clusters", "Steps", "splits"),
+        ("Clusters", "Adjust", "threshold"),
+        ("Kernels", "Signal", "objective timeline"),
+        ("Kernels", "All kernels", "all-kernels all-spectra"),
+        ("Kernels", "Chosen kernel", "aligned spectrum"),
+    ],
+)
+def test_each_figure_downloads_in_each_format_with_its_data(worked, page, view, cards):
+    worked.go(page)
+    worked.go(view)
+    for card in cards.split():
+        if card == "word":
+            dots = worked.dots("map")
+            worked.page.mouse.click(*worked.locate("map", dots["x"][-1], dots["y"][-1]))
+        buttons = worked.card(card).first.get_by_role("button", name="Download figure")
+        for index in range(2 if card == "cluster" else 1):
+            download_figure(worked, buttons.nth(index))
+
+
+def test_a_figure_keeps_its_zoom_its_selection_and_its_names(worked):
+    worked.go("Search")
+    dots = worked.dots("orderline")
+    marked = np.flatnonzero(dots["id"] == NAMES[1])[0]
+    worked.page.mouse.move(*worked.locate("orderline", dots["x"][marked], dots["y"][marked]))
+    tip = worked.page.locator(".bk-tooltip-row-value").filter(visible=True).first
+    assert tip.inner_text() in dots["id"]
+    near = np.sort(dots["x"])[11]
+    worked.drag("orderline", -0.01, near + 0.05, rise=400)
+    worked.plot("orderline", f"view.model.x_range.end < {near + 0.1}")
+    worked.card("orderline").get_by_role("button", name="Download figure").focus()
+    worked.page.keyboard.press("Enter")
+    worked.field("Title").fill(NAMES[2] * 2)
+    worked.choose("Size", "One column (85 mm)")
+    worked.choose("PNG resolution", "150 dpi")
+    worked.card("figure-dialog").get_by_alt_text("Preview").wait_for()
+    numbers = pd.read_csv(io.BytesIO(worked.download("Numbers as CSV")[1]))
+    assert numbers["id"].count() == np.count_nonzero(dots["x"] <= near + 0.05) < 36
+    assert numbers[numbers["part"].str.startswith("dots") & numbers["id"].isna()].iloc[0, 1] == 0
+    assert Image.open(io.BytesIO(worked.download("PNG")[1])).width == 501
+    words = svg_text(worked.download("SVG")[1])
+    assert NAMES[1] in words
+    assert NAMES[2] * 2 in words
+    worked.page.keyboard.press("Escape")
+
+
+def test_the_page_gives_a_report_tables_a_script_and_everything(worked, table, monkeypatch):
+    worked.go("Export")
+    report = worked.page.frame_locator("iframe[title=Report]")
+    report.get_by_text(f"Renamed Cluster 1 to {NAMES[4]}.").wait_for()
+    report.get_by_role("cell", name=NAMES[1], exact=True).first.wait_for()
+    assert report.locator("img").first.evaluate("image => image.naturalWidth") > 100
+
+    worked.go("Tables")
+    worked.card("tables").get_by_role("cell", name=NAMES[1], exact=True).first.wait_for()
+    name, labels = worked.download("Download as CSV")
+    worked.go("Figures")
+    worked.choose("Figure", "clusters-map")
+    worked.wait_for("A map of the series")
+    assert NAMES[4] in svg_text(worked.download("SVG")[1])
+
+    worked.go("Python")
+    worked.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    worked.button("Copy as Python").click()
+    worked.button("Copied").wait_for()
+    script, names = worked.page.evaluate("navigator.clipboard.readText()"), {}
+    monkeypatch.chdir(table.parent)
+    exec(script, names)
+    assert names["labels"].tolist() == pd.read_csv(io.BytesIO(labels))["cluster"].tolist()
+
+    archive = zipfile.ZipFile(io.BytesIO(worked.download("Export everything")[1]))
+    assert (archive.read(name), archive.read("analysis.py").decode()) == (labels, script)
+    assert archive.read("report.html") == worked.download("Download the report")[1]
+    assert {"events.csv", "figures/search-best.pdf", "tables.xlsx"} <= set(archive.namelist())
+    home = "/".join(worked.page.url.split("/")[:3])
+    assert all(url.startswith((home, "data:", "blob:")) for url in worked.requests)

@@ -7,16 +7,20 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import zscore
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import ushapelet
-from planted import likeness, planted, worst_recovery
+from planted import likeness, planted, planted_kernels, worst_recovery
 from ushapelet import Dataset, InputError, KernelLearner, TimeBase, samples
-from ushapelet.generators import TONES
+from ushapelet.generators import TONES, cylinder_bell_funnel
 from ushapelet.kernels.learning import levelled
+from ushapelet.kernels.plan import Batches, kernel_lengths
+from ushapelet.kernels.pursuit import RULES, codebook, encode_tape, framed
 from ushapelet.kernels.results import METHODS
+from ushapelet.kernels.updates import on_the_grid
 from ushapelet.workers import drain
 
 
@@ -37,6 +41,61 @@ def test_planted_kernels_are_recovered(method, kind, least, seed):
     assert learner.kernels_.shape == (4, 64)
     assert worst_recovery(truth, learner.kernels_) >= least
     assert learner.converged_
+
+
+@pytest.mark.parametrize(("seed", "kind"), [(6, "smooth"), (1, "damped")])
+def test_heavy_noise_does_not_hold_a_kernel_half_a_sample_off(seed, kind):
+    signal, truth = planted(100 + seed, kind=kind, noise=0.1)
+    learner = KernelLearner("sparse", 4, 64, random_state=seed).fit(signal)
+    assert worst_recovery(truth, learner.kernels_) > 0.99
+
+
+def test_a_fraction_of_a_sample_is_measured_from_the_events():
+    signal, (truth,) = planted(0, size=20_000, count=1, cover=0.3, noise=0.01)
+    late = np.fft.irfft(np.fft.rfft(truth, 128) * np.exp(-0.8j * np.pi * np.fft.rfftfreq(128)))
+    atoms, lengths = framed([late[np.newaxis, :64]], 64), np.array([64])
+    (tape,) = Batches.of(Dataset.from_series([signal]), "sparse", 64, 1).draw(None)
+    coded = encode_tape((codebook(atoms, lengths, 6, RULES["sparse"]), np.zeros(1)), tape)
+    assert likeness(truth, atoms[0, 0]) < 0.99
+    assert likeness(truth, on_the_grid(atoms, lengths, [coded])[0, 0]) > 0.999
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_waveform_ten_times_rarer_than_the_others_is_found(seed):
+    signal, common = planted(seed, count=3)
+    rng = np.random.default_rng(seed + 50)
+    (rare,) = planted_kernels(rng, 1, 64)
+    for start in rng.integers(len(signal) - 64, size=20):
+        signal[start : start + 64] += rare
+    assert (
+        worst_recovery([*common, rare], KernelLearner("sparse", 4, 64).fit(signal).kernels_) > 0.98
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_rise_and_the_fall_of_cylinder_bell_funnel_come_back_whole(method):
+    series = np.array(cylinder_bell_funnel(90).series)
+    kernels = KernelLearner(method, 3, 128).fit(zscore(series, axis=1).ravel()).kernels_
+    ramps = [(np.arange(128) - a) / d for d in range(32, 97, 8) for a in range(129 - d)]
+    bells = np.array([np.where((ramp >= 0) & (ramp <= 1), ramp, 0) for ramp in ramps])
+    for shapes in (bells, bells[:, ::-1]):
+        assert np.corrcoef(kernels, shapes)[:3, 3:].max() > 0.96
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "signal", [np.sin(np.arange(2000) / 5), np.random.default_rng(0).normal(size=5000)]
+)
+def test_neither_phases_of_one_wave_nor_noise_get_kernels_of_their_own(signal, method):
+    assert len(KernelLearner(method).fit(signal).kernels_) == 1
+
+
+def test_the_length_for_an_uneven_pulse_is_a_beat():
+    rng = np.random.default_rng(0)
+    signal = np.zeros(30_000)
+    signal[np.cumsum(rng.integers(230, 370, 90))] = 1
+    signal = np.convolve(signal, np.hanning(15)) + rng.normal(0, 0.02, 30_014)
+    assert kernel_lengths(None, Dataset.from_series([signal])) == [pytest.approx(300, abs=20)]
 
 
 def test_ragged_gappy_series_at_different_levels_give_the_same_kernels():
@@ -212,6 +271,7 @@ NOISE = np.random.default_rng(0).normal(size=200)
         (np.full(500, 0.1), {"length": 20}, "constant"),
         ([np.full(90, 1.0), np.full(70, -2.0)], {}, "constant"),
         ([np.full(500, np.nan)], {}, "missing"),
+        (np.full(500, np.nan), {}, "missing"),
         (NOISE, {"length": 201}, "longer than the signal"),
         (NOISE[:2], {}, "too short"),
         (NOISE, {"length": 2}, "too short"),
@@ -257,3 +317,13 @@ def test_awkward_data_gives_unit_kernels_or_a_message(series, method, count, len
     assert np.isfinite(learner.table_.to_numpy()).all()
     assert np.isfinite(learner.transform(data)).all()
     assert np.array_equal(np.isfinite(learner.reconstruct(data).values), np.isfinite(data.values))
+
+
+def test_noise_and_drift_are_pointed_out_and_a_clean_signal_is_not():
+    def cautions(signal):
+        return drain(ushapelet.learn(signal, "sparse", 4, 64)).cautions
+
+    signal, _ = planted(0, size=20_000)
+    assert cautions(signal) == []
+    assert "drifts" in cautions(signal + 0.1 * np.sin(np.arange(20_000) / 900))[0]
+    assert "noise" in cautions(np.random.default_rng(0).normal(size=20_000))[0]

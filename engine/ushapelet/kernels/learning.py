@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,11 @@ from ushapelet.workers import Workers
 
 _SLOPE_POINTS = 5
 _SETTLING_ROUNDS = 3
-_TRIAL_ROUNDS = 2
-_PATIENCE = 3
+_SWAPS = 3
+# Over the values in a dictionary, the escapes to try: they cost a large one much and gain little.
+_ESCAPING = 1 << 14
+# The round in which sparse coding tries its second start.
+_RACE = 4
 _MOST_CHOSEN = 16
 _MOST_FOR_SOUND = 32
 
@@ -76,7 +80,7 @@ def learn(
         trainer = Trainer(method, lengths, threshold, batches, probe, rng, workers)
         atoms, kept = _seeds(trainer, given, None if n_kernels else len(sizes))
         trainer = replace(trainer, lengths=kept)
-        state = trainer.score(atoms, np.zeros(len(data.channels)), np.zeros(len(kept)))
+        state = trainer.start(atoms)
         for snapshot in _snapshots(trainer, state, max_rounds, tol, len(given), not n_kernels):
             yield snapshot
         yield from _count(snapshot, data, workers, keep_order=bool(given))
@@ -135,11 +139,34 @@ def _seeds(
     return seeds, lengths[: len(seeds)].copy()
 
 
+def _from_clusters(trainer: Trainer) -> State:
+    """A second start for sparse coding, from a short spherical clustering.
+
+    Signed, overlapping events can build a shape from halves of others, and learning then keeps the
+    halves. Clustering finds whole shapes, but spends two kernels on one that has either sign.
+    """
+    clustering = replace(trainer, method="spherical")
+    clusters = clustering.tried(clustering.start(_seeds(clustering, [], None)[0]))
+    return trainer.start(clusters.atoms)
+
+
+def _escapes(trainer: Trainer, state: State, kept: set[int]) -> Iterator[State]:
+    """Ways out of a local minimum. Atoms that are `kept` are not replaced."""
+    if trainer.method != "spherical":
+        yield trainer.thinned(state)
+    if order := [k for k in trainer.weakest(state) if k not in kept]:
+        idle = trainer.idle(state)
+        yield trainer.reseed(state, idle or order[:1], rare=True)
+        for weak in np.resize(order, _SWAPS):
+            yield trainer.reseed(state, idle or [weak])
+
+
 def _snapshots(
     trainer: Trainer, state: State, max_rounds: int, tol: float, given: int, prune: bool
 ) -> Iterator[KernelSnapshot]:
     """The first `given` atoms are the user's, and are replaced only if they fall idle."""
     objective, converged = [state.cost], False
+    drift = plan.drift(trainer.probe, state.atoms.shape[2])
 
     def report(stage: Stage) -> KernelSnapshot:
         tally, rounds = state.tally, len(objective) - 1
@@ -152,37 +179,35 @@ def _snapshots(
             stage=stage,
             progress=min(progress, 0.9),
             converged=converged,
+            drift=drift,
         )
 
     yield report("learning")
-    failures, kept = 0, set(range(given))
+    kept = set(range(given))
+    escapes: Iterator[State] = iter(())
     while len(objective) <= max_rounds:
-        if converged:
-            # Would another kernel serve better than one of the weakest?
-            order = [] if failures == _PATIENCE else trainer.weakest(state)
-            order = [k for k in order if k not in kept]
-            if not order:
+        if converged or (len(objective) == _RACE and trainer.method == "sparse" and not given):
+            start = next(escapes, None) if converged else _from_clusters(trainer)
+            if start is None:
                 break
-            trial = trainer.reseed(state, trainer.idle(state) or [order[failures % len(order)]])
-            for _ in range(_TRIAL_ROUNDS):
-                trial = trainer.round(trial)
-            failures += 1
-            if trial.cost < state.cost * (1 - tol):
-                state, failures, converged = trial, 0, False
+            trial = trainer.tried(start)
+            if trial.cost < min(objective[-_SLOPE_POINTS:]) * (1 - tol):
+                state, converged = trial, False
         else:
             # Reseeding ends early, or a dictionary with kernels to spare would never settle.
-            if len(objective) < min(2 * _SLOPE_POINTS, max_rounds) and (
-                idle := trainer.idle(state)
-            ):
+            early = len(objective) < min(2 * _SLOPE_POINTS, max_rounds)
+            if idle := early and trainer.idle(state):
                 state, kept = trainer.reseed(state, idle), kept - set(idle)
             state = trainer.round(state, memory=0.3)
-            converged = levelled([*objective, state.cost], tol)
+            converged = not idle and levelled([*objective, state.cost], tol)
+            escapes = islice(_escapes(trainer, state, kept), _ESCAPING // state.atoms.size + 1)
         objective.append(state.cost)
         yield report("reseeding" if converged else "learning")
     if prune:
         trainer, state = trainer.pruned(state)
-    for _ in range(_SETTLING_ROUNDS if not trainer.batches.whole else int(prune)):
-        state = trainer.round(state, memory=1.0)
+    for _ in range(_SETTLING_ROUNDS):
+        settled = trainer.settled(state)
+        state = settled if settled.cost < state.cost * (1 + tol) else state
         objective.append(state.cost)
         yield report("settling")
 

@@ -21,6 +21,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 1 << 16, 1 << 17
 _NEGATIVE_SHARE = 0.05
 _NOISE_FRAME = 32
 _SIGMAS = 4.0
+_ALL_MISSING = "Every value is missing, so there is nothing to learn. Load other data."
 
 
 def is_audio(data: Dataset) -> bool:
@@ -30,6 +31,8 @@ def is_audio(data: Dataset) -> bool:
 def kernel_lengths(length: Length, data: Dataset) -> list[int]:
     """The distinct lengths in samples, shortest first."""
     longest = int(data.lengths.max(initial=0))
+    if not longest:
+        raise InputError(_ALL_MISSING)
     if longest < SHORTEST:
         raise InputError(
             f"The signal is too short to have a shape. Give {SHORTEST} samples or more."
@@ -66,7 +69,8 @@ def require_room(count: int, frame: int) -> None:
 
 
 def _natural_length(data: Dataset) -> int:
-    """20 ms of sound; else a period; else as long as a burst, or two of the main waves."""
+    """20 ms of sound; else a beat or a period; else a burst, or two of the main waves."""
+    from ushapelet.prepare.peaks import detect_peaks, is_rhythmic
     from ushapelet.prepare.period import find_period
 
     usual = float(np.median(data.lengths[data.lengths >= SHORTEST]))
@@ -78,7 +82,9 @@ def _natural_length(data: Dataset) -> int:
     if len(signal) < 16 or not np.ptp(signal):
         return round(min(room, 64))
     signal = (signal - signal.mean()) / np.ptp(signal)
-    if period := find_period(signal):
+    peaks = detect_peaks(signal)
+    beats = peaks.sharp and is_rhythmic(peaks.positions, len(signal))
+    if period := np.median(np.diff(peaks.positions)) if beats else find_period(signal):
         return round(min(period * np.ceil(16 / period), room, 1024))
     power = np.abs(np.fft.rfft(signal)) ** 2
     cycles = max(int(np.searchsorted(power.cumsum(), power.sum() / 2)), 1)
@@ -157,7 +163,7 @@ def _measure(data: Dataset, pieces: Pieces, levels: np.ndarray) -> tuple[np.ndar
         counts += len(values) - missing.sum(axis=0)
         parts.append(_norms(values, np.cumsum(part.size) - part.size))
     if not counts.any():
-        raise InputError("Every value is missing, so there is nothing to learn. Load other data.")
+        raise InputError(_ALL_MISSING)
     norms = np.vstack(parts)
     scales = _norms(norms) / np.sqrt(np.maximum(counts, 1))
     varies = scales > 4 * np.finfo(float).eps * np.abs(levels).max(axis=0)
@@ -178,6 +184,20 @@ def threshold_for(tapes: Sequence[Tape], lengths: Sequence[int]) -> float:
     """
     size = len(tapes[0].values) * lengths[0]
     return float(min(max(_SIGMAS * _noise(tapes), 0.5 * size**0.25), 0.7 * size**0.5))
+
+
+def drift(tapes: Sequence[Tape], frame: int) -> float:
+    """The share of the variance that lies in the medians of stretches of eight frames."""
+    size, parts = 8 * frame, []
+    for tape in tapes:
+        values = tape.fold(tape.values)
+        for origin, count in zip(tape.origins, tape.pieces.size // size, strict=True):
+            parts.append(values[:, origin : origin + count * size].reshape(len(values), -1, size))
+    stretches = np.concatenate(parts, axis=1)
+    if not stretches.size:
+        return 0.0
+    slow, whole = np.median(stretches, axis=2).var(axis=1), stretches.var(axis=(1, 2))
+    return float(slow.sum() / (whole.sum() or 1))
 
 
 def _noise(tapes: Sequence[Tape]) -> float:

@@ -12,6 +12,8 @@ from ushapelet.timebase import TimeBase
 
 METHODS = ("spherical", "sparse", "nmf")
 Stage = Literal["learning", "reseeding", "settling", "counting", "done"]
+# As shares of the variance.
+_LITTLE, _DRIFTING = 0.1, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,7 @@ class KernelSnapshot:
     uses       each kernel's number of events: in all the data once done, and in a sample before
     shares     each kernel's share of the variance, likewise
     converged  whether the objective has levelled off, rather than the rounds run out
+    drift      the share of the variance that lies in a baseline much slower than the kernels
     """
 
     dictionary: Dictionary
@@ -62,6 +65,7 @@ class KernelSnapshot:
     stage: Stage
     progress: float
     converged: bool
+    drift: float = 0.0
 
     @property
     def done(self) -> bool:
@@ -75,6 +79,16 @@ class KernelSnapshot:
     def explained(self) -> float:
         """The share of the variance that the reconstruction accounts for."""
         return float(self.shares.sum())
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader of the result should know, the weightiest first."""
+        found = {
+            "Hardly anything recurs: this may be noise.": self.explained < _LITTLE,
+            "The baseline drifts: detrend for cleaner kernels.": self.drift > _DRIFTING,
+            "The kernels were still changing.": not self.converged,
+        }
+        return [sentence for sentence, holds in found.items() if holds]
 
     @property
     def table(self) -> pd.DataFrame:

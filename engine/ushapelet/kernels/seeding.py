@@ -17,6 +17,8 @@ from ushapelet.kernels.tape import Tape
 
 # Of what each seed would add if all were worth the same.
 _WORTH_A_KERNEL = 0.2
+# The share of its worth that no other atom could take over.
+_DISTINCT = 0.04
 
 
 class Candidates(NamedTuple):
@@ -50,10 +52,11 @@ def draw(
     rng: np.random.Generator,
     guides: Sequence[np.ndarray] | None = None,
 ) -> Candidates:
-    """A window of each length, centred on energy: that of `guides`, or else of the signal."""
+    """A window of each length, from where the `guides` are high, or else the signal's power."""
+    weights = guides or [np.square(tape.values).sum(axis=0, dtype=float) for tape in tapes]
     powers = [
-        np.square(guide).sum(axis=0, dtype=float)[frame // 2 :][: len(tape.free)] * tape.free
-        for tape, guide in zip(tapes, guides or [tape.values for tape in tapes], strict=True)
+        weight[frame // 2 :][: len(tape.free)] * tape.free
+        for tape, weight in zip(tapes, weights, strict=True)
     ]
     running, edges = np.concatenate(powers).cumsum(), np.cumsum([0, *map(len, powers)])
     if guides and not running[-1]:
@@ -100,6 +103,19 @@ def losses(table: np.ndarray) -> np.ndarray:
         return table.sum(axis=1)
     second, best = np.sort(table, axis=0)[-2:]
     return np.bincount(table.argmax(axis=0), best - second, len(table))
+
+
+def distinct(table: np.ndarray) -> np.ndarray:
+    """Which atoms are left when each goes whose stretches the others match almost as well."""
+    kept = np.ones(len(table), bool)
+    while kept.sum() > 1:
+        rest = table[kept]
+        won = np.bincount(rest.argmax(axis=0), rest.max(axis=0), len(rest))
+        own = losses(rest) / np.maximum(won, 1e-20)
+        if own.min() >= _DISTINCT:
+            break
+        kept[np.flatnonzero(kept)[own.argmin()]] = False
+    return kept
 
 
 def _stretch(frame: int) -> int:

@@ -46,6 +46,13 @@ def spectrum(waveform: ArrayLike, time: TimeBase | None = None) -> Spectrum:
     return Spectrum(frequencies * rate, power / power.sum(), float(centre * rate), width * rate)
 
 
+def describe_period(frequency: float, time: TimeBase | None) -> str:
+    """The length of one cycle in words, such as "24 h" or "12.5 samples"."""
+    if not frequency:
+        return "none"
+    return time.describe(time.rate / frequency) if time else f"{1 / frequency:.4g} samples"
+
+
 def _half_power_reach(power: np.ndarray) -> float:
     below = np.flatnonzero(power < power[0] / 2)
     if not len(below):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from ushapelet.kernels import seeding
 from ushapelet.kernels.loops import Codebook
@@ -12,14 +13,15 @@ from ushapelet.kernels.plan import Batches
 from ushapelet.kernels.pursuit import RULES, Coded, Tally, codebook, encode_tape, support
 from ushapelet.kernels.results import Dictionary
 from ushapelet.kernels.tape import Tape, energy
-from ushapelet.kernels.updates import update
+from ushapelet.kernels.updates import on_the_grid, update
 from ushapelet.workers import Workers
 
 _STEPS_A_ROUND = 3
 _DUPLICATE = 0.97
 # As a share of what the average atom explains.
 _NEGLIGIBLE = 0.12
-_CANDIDATES = 12
+_RECURS = 3
+_CANDIDATES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,9 @@ class Trainer:
     rng: np.random.Generator
     workers: Workers
 
+    def start(self, atoms: np.ndarray) -> State:
+        return self.score(atoms, np.zeros(atoms.shape[1]), np.zeros(len(atoms)))
+
     def score(self, atoms: np.ndarray, background: np.ndarray, evidence: np.ndarray) -> State:
         """The cost is the squared residual, plus the squared threshold for each event."""
         book, coded = self._encode(atoms, background, self.probe)
@@ -73,6 +78,24 @@ class Trainer:
                 background = background + left / np.maximum(count, 1) * (1 if whole else 0.5)
         return self.score(atoms, background, evidence)
 
+    def tried(self, state: State) -> State:
+        """After enough rounds to judge a start or a swap."""
+        return self.round(self.round(state))
+
+    def thinned(self, state: State) -> State:
+        """Learned again from the strong events alone.
+
+        An atom that blends two waveforms survives while weak events of the others patch it up.
+        """
+        strict = replace(self, threshold=2 * self.threshold)
+        atoms = strict.tried(strict.score(state.atoms, state.background, state.evidence)).atoms
+        return self.score(atoms, state.background, state.evidence)
+
+    def settled(self, state: State) -> State:
+        """After a round that forgets nothing, from atoms moved onto the grid of their events."""
+        atoms = admissible(on_the_grid(state.atoms, self.lengths, state.coded), self.method)
+        return self.round(self.score(atoms, state.background, state.evidence), memory=1.0)
+
     def idle(self, state: State) -> list[int]:
         """The atoms that are unused, or a shifted copy of one that is used more."""
         uses, overlaps = state.tally.uses, state.book.overlaps
@@ -85,29 +108,36 @@ class Trainer:
         """The atoms, from the one that the others could best do without."""
         return np.argsort(seeding.losses(self._worth(state)), kind="stable").tolist()
 
-    def reseed(self, state: State, which: Sequence[int]) -> State:
+    def reseed(self, state: State, which: Sequence[int], rare: bool = False) -> State:
         """Replace atoms by windows from where the signal is badly explained.
 
         Taking out one of two like atoms merges them, and a new one beside an atom that serves two
-        waveforms splits it.
+        waveforms splits it. Windows are picked for what they add to the other atoms. Since chance
+        overlaps add more than a `rare` waveform, that is picked for beating the present events.
         """
-        guides = [coded.residual for coded in state.coded]
-        wanted = self.lengths[which]
+        wanted, frame = self.lengths[which], state.atoms.shape[2]
+        guides, weighed = zip(*(self._review(c, wanted.max()) for c in state.coded), strict=True)
         lengths = np.resize(wanted, _CANDIDATES + 2 * len(which))
-        frame = state.atoms.shape[2]
-        found = seeding.draw(self.probe, lengths, frame, state.book.flip, self.rng, guides)
-        covered = np.delete(self._worth(state), which, axis=0).max(axis=0, initial=0)
+        tapes = weighed if rare else self.probe
+        found = seeding.draw(tapes, lengths, frame, state.book.flip, self.rng, guides)
+        if rare:
+            covered = np.ones(found.worth.shape[1])
+        else:
+            covered = np.delete(self._worth(state), which, axis=0).max(axis=0, initial=0)
         atoms, evidence = state.atoms.copy(), state.evidence.copy()
         atoms[which] = found.atoms[seeding.choose(found, wanted.tolist(), covered)[0]]
         evidence[which] = 0
         return self.score(admissible(atoms, self.method), state.background, evidence)
 
     def pruned(self, state: State) -> tuple["Trainer", State]:
-        """Without the atoms that explain next to nothing. One of each length stays."""
+        """Without the atoms that add next to nothing. One of each length stays."""
         credit = state.tally.credit
         kept = credit >= _NEGLIGIBLE * credit.mean()
+        kept &= state.tally.uses >= _RECURS
+        kept[kept] = seeding.distinct(self._worth(state)[kept])
         for length in np.unique(self.lengths):
-            kept[np.where(self.lengths == length, credit, -np.inf).argmax()] = True
+            if not kept[self.lengths == length].any():
+                kept[np.where(self.lengths == length, credit, -np.inf).argmax()] = True
         if kept.all():
             return self, state
         trainer = replace(self, lengths=self.lengths[kept])
@@ -138,6 +168,19 @@ class Trainer:
             split=reel.split,
             time=reel.data.time,
         )
+
+    def _review(self, coded: Coded, length: int) -> tuple[np.ndarray, Tape]:
+        """Where the cost exceeds the usual, and the tape with each place weighed by what it gains.
+
+        On that tape, a worth above 1 means that one event does better than those now there.
+        """
+        tape, half, price = coded.tape, self.batches.reel.frame // 2, self.threshold**2
+        cost = np.square(coded.residual).sum(axis=0, dtype=float)
+        np.add.at(cost, coded.events.place + half, price)
+        cost, held = length * uniform_filter1d([cost, np.square(tape.values).sum(axis=0)], length)
+        trouble = np.maximum(cost - np.median(cost[tape.present.any(axis=0)]), 0) ** 2
+        gained = np.maximum(held - cost, 0)[half:][: len(tape.free)]
+        return trouble, replace(tape, free=tape.free / np.sqrt(gained + price, dtype=np.float32))
 
     def _worth(self, state: State) -> np.ndarray:
         return seeding.worth(self.probe, state.atoms, self.lengths, state.book.flip)

@@ -7,6 +7,7 @@ out of it can move over.
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import fft
 
 from ushapelet.kernels import loops
 from ushapelet.kernels.loops import Events
@@ -18,6 +19,7 @@ from ushapelet.kernels.tape import energy
 _PULL, _CROWDED_PULL = 0.05, 8.0
 _MOVING = 0.002
 _TINY = 1e-20
+_TIMED_EVENTS = 400
 
 
 def update(
@@ -39,6 +41,26 @@ def update(
         for shape, old, length, weight in zip(wide, atoms, lengths, weights, strict=True)
     ]
     return framed(shapes, frame), weights + past
+
+
+def on_the_grid(atoms: np.ndarray, lengths: np.ndarray, batch: Sequence[Coded]) -> np.ndarray:
+    """Atoms moved by the fraction of a sample by which all their events are early or late.
+
+    Half a sample off, an atom fits as well one place earlier as one later. It is then the mean of
+    both, and the updates hardly move it.
+    """
+    frame, slopes, shapes = atoms.shape[2], np.gradient(atoms, axis=2), []
+    for k, (atom, slope) in enumerate(zip(atoms, slopes, strict=True)):
+        votes, steepness = 0j, energy(slope) + _TINY
+        for _, events, residual in batch:
+            own = np.flatnonzero(events.kernel == k)[: _TIMED_EVENTS // len(batch) + 1]
+            sizes = events.amplitude[own].astype(float)
+            windows = residual[:, events.place[own, np.newaxis] + np.arange(frame)]
+            delays = -np.einsum("ces,cs->e", windows, slope) / (sizes * steepness)
+            votes += np.sum(sizes**2 * np.exp(2j * np.pi * delays))
+        ramp = np.exp(-1j * np.angle(votes) * fft.rfftfreq(2 * frame))
+        shapes.append(fft.irfft(fft.rfft(atom, 2 * frame) * ramp)[:, support(frame, lengths[k])])
+    return framed(shapes, frame)
 
 
 def _widened(events: Events, wide: np.ndarray, lengths: np.ndarray) -> Events:

@@ -51,6 +51,10 @@ def test_every_plot_renders_with_labelled_axes(kernels, settle, backend):
         timeline.timeline_plot(data, kernels.excerpt, [1, 0], 0, look=look),
         waveforms.aligned_plot(data, result.kernels[0], 0, kernels.occurrences[0], 1, look),
         waveforms.spectrum_plot(data, result.dictionary.spectra[0], "#123456", look),
+        timeline.timeline_plot(data, first, [1, 0], 0, 0, (2990, 3000), look, first.close_up(0)),
+        waveforms.aligned_plot(data, result.kernels[0], 0, kernels.occurrences[0][:0], 1, look),
+        waveforms.kernels_plot(data, result.dictionary, [1, 0], 1, look),
+        waveforms.spectra_plot(data, result.dictionary, [1, 0], look),
         waveforms.objective_plot(result.objective, look),
         waveforms.methods_plot({"NMF": np.array(result.kernels)}, 1, look),
     ):

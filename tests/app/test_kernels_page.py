@@ -7,6 +7,7 @@ import soundfile
 from playwright.sync_api import expect
 
 from ushapelet import samples
+from ushapelet.generators import TONES
 
 PATIENT = {"timeout": 90_000}
 
@@ -54,10 +55,48 @@ def test_tones_are_learned_sorted_switched_off_and_heard(tab, tmp_path):
     assert abs(len(sound(tab, "Original")) - 8000) < 500
 
     names.nth(2).click()
+    tab.card("timeline").get_by_text("Close-up").click()
+    tab.plot("timeline", "view.model.x_range.end - view.model.x_range.start < 0.2")
+    assert int(names.nth(2).inner_text().split()[0]) - 1 in tab.dots("timeline")["key"]
+    tab.go("All kernels")
+    peaks = tab.plot(
+        "all-spectra",
+        """view.model.renderers.map(({data_source: {data}}) =>
+            [data.x[data.y.indexOf(Math.max(...data.y.filter(isFinite)))], data.y[0]])""",
+    )
+    from_the_top = [frequency for frequency, _ in sorted(peaks, key=lambda peak: -peak[1])]
+    np.testing.assert_allclose(from_the_top, TONES, atol=10)
     tab.go("Chosen kernel")
     tab.wait_for("Centre 1,000 Hz")
     tab.go("U-shapelets")
     tab.wait_for("Cut the recording into series first")
+
+
+def test_learning_is_paused_inspected_resumed_and_stopped(tab, tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 200_000)
+    soundfile.write(tmp_path / "long.wav", np.convolve(noise, np.hanning(9)) / 4, 48_000)
+    tab.upload(tmp_path / "long.wav")
+    tab.wait_for("200,008 samples")
+    tab.button("Apply").wait_for()
+    tab.go("Kernels")
+    choose(tab, "Kernels", "32")
+    tab.button("Learn kernels").click()
+    expect(tab.card("gallery").locator(".tile")).to_have_count(32, **PATIENT)
+
+    tab.button("Pause").click()
+    tab.wait_for("Paused · round")
+    assert len(tab.dots("timeline")["key"]) > 100
+    paused = tab.status.inner_text()
+    tab.go("Chosen kernel")
+    tab.wait_for("of its clearest occurrences")
+    assert tab.status.inner_text() == paused
+
+    tab.button("Resume").click()
+    tab.wait_for("when learning ends or is paused")
+    tab.button("Stop").click()
+    tab.wait_for("Stopped. Uses and shares are those of a sample")
+    tab.wait_for("of its clearest occurrences")
+    expect(tab.button("Learn kernels")).to_be_visible()
 
 
 def test_kernels_start_from_u_shapelets_and_methods_are_compared(tab):

@@ -32,6 +32,7 @@ def test_the_table_is_for_people(tones, capsys):
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].startswith("5 kernels explain 9")
     assert sorted(round(float(line.split()[2])) for line in lines[2:]) == list(TONES)
+    assert {" ".join(line.split()[-2:]) for line in lines[2:]} > {"10 ms", "500 µs"}
 
 
 def test_earlier_results_are_not_overwritten(tones, tmp_path, capsys):

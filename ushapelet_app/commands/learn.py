@@ -44,22 +44,30 @@ def run(args: argparse.Namespace) -> None:
         "frequency_unit": "Hz" if data.time else "cycles per sample",
         "kernels": [{**row, "values": kernel} for row, kernel in rows],
         **{name: getattr(result, name) for name in ("explained", "objective", "converged", "done")},
+        "cautions": result.cautions,
     }
     common.show(args, facts, _lines(data, result))
 
 
 def _status(snapshot: "KernelSnapshot") -> str:
-    return f"{len(snapshot.kernels)} kernels explain {snapshot.explained:.1%}"
+    count = len(snapshot.kernels)
+    subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"
+    return f"{subject} {snapshot.explained:.1%}"
 
 
 def _lines(data: "Dataset", result: "KernelSnapshot") -> Iterator[str]:
+    from ushapelet.kernels.spectra import describe_period
+
     unit = "Hz" if data.time else "1/sample"
     yield f"{_status(result)} of the variance ({result.dictionary.method})."
     if not result.done:
         yield "Stopped early: uses and shares are those of a sample of the data."
-    yield f"Kernel  Length  {f'Centre ({unit})':>17}  Bandwidth       Uses  Variance"
+    else:
+        yield from result.cautions
+    yield f"Kernel  Length  {f'Centre ({unit})':>17}  Bandwidth       Uses  Variance  Period"
     for number, length, centre, width, uses, share in result.table.itertuples():
-        yield f"{number + 1:6}  {length:6}  {centre:17.4g}  {width:9.3g}  {uses:9,}  {share:8.1%}"
+        cells = f"{number + 1:6}  {length:6}  {centre:17.5g}  {width:9.3g}  {uses:9,}  {share:8.1%}"
+        yield f"{cells}  {describe_period(centre, data.time)}"
 
 
 def _prepare_folder(folder: Path) -> None:

@@ -21,6 +21,7 @@ ALIGNED = 30
 _PART = 1 << 20
 _ALIGNING_PIECE = 1 << 15
 _COMPARED = 5
+_AROUND = 4  # kernel lengths
 _SLIDING = {
     "k-means": "kmeans",
     "Clustering": "spherical",
@@ -43,6 +44,14 @@ class Excerpt:
     rebuilt: np.ndarray
     events: pd.DataFrame
     off: frozenset[int]
+
+    def close_up(self, kernel: int) -> tuple[int, int] | None:
+        """The samples around a strong event of a kernel; the strongest is often an artefact."""
+        own = self.events[self.events["kernel"] == kernel].sort_values("amplitude", key=abs)
+        if own.empty:
+            return None
+        time, length = own["time"].iloc[3 * len(own) // 4], self.dictionary.lengths[kernel]
+        return max(time - _AROUND * length, 0), min(time + (_AROUND + 1) * length, len(self.values))
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import panel as pn
 import panel_material_ui as pmui
 
-from ushapelet.kernels.spectra import Spectrum, spectrum
+from ushapelet.kernels.spectra import Spectrum, describe_period, spectrum
 from ushapelet_app.pages import wording
 from ushapelet_app.plots.kernels.waveforms import FrequencyAxis, aligned_plot, spectrum_plot
 from ushapelet_app.plots.look import SCREEN
@@ -43,14 +43,14 @@ class Chosen(pn.viewable.Viewer):
             what = "The stretches in which a kernel occurs"
             card.hint(waiting_hint(kernels, kernels.aligning, what))
             return
-        data, kernel, windows = (
-            kernels.data,
-            kernels.result.kernels[number],
-            kernels.occurrences[number],
+        data, kernel = kernels.data, kernels.result.kernels[number]
+        windows = kernels.occurrences[number]
+        grey = (
+            f"In grey, {len(windows)} of its clearest occurrences, brought to its level and size."
         )
         card.explain(
             f"Kernel {number + 1}",
-            f"In grey, {len(windows)} of its clearest occurrences, brought to its level and size.",
+            grey if len(windows) else "It is too rare to be shown among its occurrences.",
             f"in {data.channels[kernels.channel]}" * (len(data.channels) > 1),
         )
         plot = aligned_plot(data, kernel, number, windows, kernels.channel)
@@ -70,13 +70,14 @@ def _show_spectrum(card: PlotCard, kernels: Kernels, found: Spectrum, kernel: in
     data, axis, palette = kernels.data, FrequencyAxis.of(kernels.data), SCREEN.palette
     if kernel is None:
         assert kernels.search.shown
-        colour, name = (
-            palette.shapelet,
-            f"of the u-shapelet in {wording.place(data, kernels.search.shown)}",
-        )
+        colour = palette.shapelet
+        name = f"of the u-shapelet in {wording.place(data, kernels.search.shown)}"
     else:
         colour, name = palette.group(kernel), f"of kernel {kernel + 1}"
-    facts = f"Centre {axis.describe(found.centre)}, bandwidth {axis.describe(found.bandwidth)}."
+    facts = (
+        f"Centre {axis.describe(found.centre)} (period {describe_period(found.centre, data.time)})"
+        f", bandwidth {axis.describe(found.bandwidth)}."
+    )
     card.explain("Power spectrum", facts, name)
     card.draw(spectrum_plot(data, found, colour), data)
 
@@ -114,6 +115,8 @@ class Shapelets(pn.viewable.Viewer):
             card.hint(waiting_hint(kernels, kernels.scoring, what))
             return
         verdict = f"Gap {scored.gap:.2f}" if scored.cut else "No cut is balanced"
+        if scored.cut and scored.gap <= 0:
+            verdict += ", so it does not set any series apart"
         if best := kernels.search.ranking[:1]:
             verdict += f"; the best u-shapelet has {best[0].gap:.2f}"
         explanation = f"{verdict}. Each dot is a series, at its distance from the kernel."

@@ -83,7 +83,9 @@ class Gallery(pn.viewable.Viewer):
             "Objective", detail="what is unexplained, plus a price for each event"
         )
         self._layout = stack(self._card, self._objective, styles={"flex": "1 1 0"})
-        causes = [kernels.param[n] for n in ("snapshot", "result", "chosen", "off", "sort")]
+        causes = [
+            kernels.param[n] for n in ("snapshot", "result", "chosen", "off", "sort", "channel")
+        ]
         painter.follow(self._draw_tiles, *causes, rest=0.15)
         painter.follow(self._draw_objective, kernels.param.snapshot, rest=0.5)
 
@@ -98,7 +100,7 @@ class Gallery(pn.viewable.Viewer):
         self._card.hint()
 
     def _draw_objective(self) -> None:
-        if snapshot := self._kernels.snapshot:
+        if (snapshot := self._kernels.snapshot) and len(snapshot.objective) > 1:
             self._objective.draw(objective_plot(snapshot.objective), self._kernels.data)
         else:
             self._objective.hint("Learning ends when this levels off.")
@@ -107,7 +109,8 @@ class Gallery(pn.viewable.Viewer):
         kernels, snapshot = self._kernels, self._kernels.snapshot
         values, spectrum = snapshot.kernels[kernel], snapshot.dictionary.spectra[kernel]
         scales = snapshot.dictionary.scales
-        shape = (values.reshape(len(values), -1) / (scales / scales.max()))[:, :_CHANNELS]
+        shape = values.reshape(len(values), -1) / (scales / scales.max())
+        shape = np.roll(shape, -kernels.channel, axis=1)[:, :_CHANNELS]  # the others are fainter
         shape = (shape - shape.min()) / (np.ptp(shape) or 1)
         waves = Markup("").join(
             Markup('<polyline points="{}"/>').format(_points(kept, channel[kept]))
@@ -122,7 +125,7 @@ class Gallery(pn.viewable.Viewer):
             checked="" if kernel in kernels.off else "checked",
             pressed=str(kernel == kernels.chosen).lower(),
             colour=SCREEN.palette.group(kernel),
-            centre=FrequencyAxis.of(kernels.data).describe(spectrum.centre).replace(" per ", "/"),
+            centre=FrequencyAxis.of(kernels.data).name(spectrum.centre),
             waves=waves,
             power=_points(np.log(frequencies), 10 ** (level / 20)),
             uses=snapshot.uses[kernel],

@@ -9,6 +9,7 @@ from ushapelet_app.pages import wording
 from ushapelet_app.pages.kernels.chosen import Chosen, Shapelets
 from ushapelet_app.pages.kernels.gallery import Gallery
 from ushapelet_app.pages.kernels.methods import Methods
+from ushapelet_app.pages.kernels.overview import Overview
 from ushapelet_app.pages.kernels.signal import Signal
 from ushapelet_app.state.kernels import Kernels
 from ushapelet_app.state.workspace import Workspace
@@ -18,10 +19,16 @@ from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, length_field
 from ushapelet_app.widgets.switcher import Switcher
 
-_VIEWS = {"Signal": Signal, "Chosen kernel": Chosen, "U-shapelets": Shapelets, "Methods": Methods}
+_VIEWS = {
+    "Signal": Signal,
+    "All kernels": Overview,
+    "Chosen kernel": Chosen,
+    "U-shapelets": Shapelets,
+    "Methods": Methods,
+}
 _STAGES = {
     "learning": "Learning",
-    "reseeding": "Trying other kernels in place of the weakest",
+    "reseeding": "Trying other kernels",
     "settling": "Settling",
     "counting": "Counting the events in all the data",
     "done": "Finishing",
@@ -67,7 +74,7 @@ def describe(kernels: Kernels) -> tuple[str, str]:
         )
     count = len(snapshot.kernels)
     subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"
-    headline = f"{subject} {snapshot.explained:.0%} of the variance"
+    headline = f"{subject} {int(100 * snapshot.explained)}% of the variance"
     if job.active:
         stage = "Paused" if job.status == "paused" else _STAGES[snapshot.stage]
         return headline, f"{stage} · round {len(snapshot.objective) - 1}"
@@ -76,5 +83,5 @@ def describe(kernels: Kernels) -> tuple[str, str]:
     sizes = sorted(set(snapshot.dictionary.lengths.tolist()))
     lengths = ", ".join(wording.length(kernels.data, size) for size in sizes)
     ending = f"Finished in {wording.duration(job.elapsed)}. " * (job.status == "done")
-    limit = "" if snapshot.converged else " The kernels were still changing at the last round."
-    return headline, f"{ending}Length {lengths}; {snapshot.uses.sum():,} events.{limit}"
+    events = f"{snapshot.uses.sum():,} event{'s' * int(snapshot.uses.sum() != 1)}"
+    return headline, " ".join([f"{ending}Length {lengths}; {events}.", *snapshot.cautions[:1]])

@@ -23,6 +23,7 @@ from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, swatch
 
 _HEARD_SAMPLES = 500_000
+_WORTH_A_CLOSE_UP = 20  # kernel lengths
 _LINE = Markup('<span style="color: {}">━</span> {}')
 _PLAYER = Markup(
     '<label style="flex: 1; display: flex; gap: 8px; align-items: center" class="muted">{0}'
@@ -39,9 +40,9 @@ class Signal(pn.viewable.Viewer):
         self._kernels, self._subject = kernels, ()
         self._channel = pmui.Select(label="Channel", width=150, **SELECT)
         self._pager = pmui.Pagination(count=1, sibling_count=0, color="primary", **COMPACT)
-        self._card = PlotCard(
-            "timeline", self._channel, self._pager, on_pick=self._pick, on_zoom=self._zoom
-        )
+        self._close = pmui.Switch(label="Close-up", color="primary", **COMPACT)
+        controls = self._close, self._channel, self._pager
+        self._card = PlotCard("timeline", *controls, on_pick=self._pick, on_zoom=self._zoom)
         self._players = Text(css_classes=["players"])
         self._card.layout.append(self._players)
         self._offer()
@@ -49,8 +50,9 @@ class Signal(pn.viewable.Viewer):
         self._channel.param.watch(lambda e: setattr(kernels, "channel", e.new or 0), "value")
         self._pager.param.watch(lambda e: setattr(kernels, "part", e.new or 0), "value")
         heard = kernels.param.excerpt, kernels.param.channel, self.param.window
-        seen = kernels.param.chosen, kernels.param.sort, kernels.job.param.status
-        painter.follow(self._draw, *heard, *seen, kernels.encoding.param.error, rest=0.1)
+        seen = kernels.param.chosen, kernels.param.sort, self._close.param.value
+        jobs = kernels.job.param.status, kernels.encoding.param.error
+        painter.follow(self._draw, *heard, *seen, *jobs, rest=0.1)
         painter.follow(self._play, *heard, delay=0.3)
 
     def __panel__(self) -> pn.viewable.Viewable:
@@ -75,14 +77,19 @@ class Signal(pn.viewable.Viewer):
     def _draw(self) -> None:
         kernels, excerpt, data = self._kernels, self._kernels.excerpt, self._kernels.data
         if excerpt is None:
+            self._close.visible = False
             self._card.explain("The signal and its events")
             what = "The signal, its reconstruction, and when each kernel occurs"
             self._card.hint(waiting_hint(kernels, kernels.encoding, what))
             return
+        shortest = int(excerpt.dictionary.lengths.min())
+        self._close.visible = len(excerpt.values) > _WORTH_A_CLOSE_UP * shortest
+        close = self._close.visible and self._close.value
+        extent = excerpt.close_up(kernels.chosen) if close else None
         # These set the ticks, which a live plot cannot change.
-        subject = kernels.result, excerpt.part, kernels.channel, kernels.order
+        subject = kernels.result, excerpt.part, kernels.channel, kernels.order, extent
         if subject != self._subject:
-            self._subject, self.window = subject, None  # type: ignore[assignment]
+            self._subject, self.window = subject, extent  # type: ignore[assignment]
         palette, off = SCREEN.palette, len(excerpt.off)
         legend = Markup("{} {} {} Drag to zoom; click a dot for its kernel.").format(
             _LINE.format(palette.far, "Signal,"),
@@ -90,9 +97,17 @@ class Signal(pn.viewable.Viewer):
             swatch(palette.group(kernels.chosen), f"kernel {kernels.chosen + 1} shaded."),
         )
         name = f"in {'series ' * (len(data) > 1)}{shorten(data.ids[excerpt.series], 30)}"
+        if len(excerpt.values) < data.lengths[excerpt.series]:
+            name += " (a part)"
         self._card.explain("The signal and its events", legend, name)
         plot = timeline_plot(
-            data, excerpt, kernels.order, kernels.chosen, kernels.channel, self.window
+            data,
+            excerpt,
+            kernels.order,
+            kernels.chosen,
+            kernels.channel,
+            self.window,
+            extent=extent,
         )
         self._card.draw(plot, subject)
         # The lanes keep their height.

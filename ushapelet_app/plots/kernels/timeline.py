@@ -11,7 +11,7 @@ from ushapelet.dataset import Dataset
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.kernels.waveforms import FrequencyAxis
 from ushapelet_app.plots.look import KEY, SCREEN, Look
-from ushapelet_app.plots.thinning import Line, joined, outline, spread
+from ushapelet_app.plots.thinning import Line, joined, outline
 
 if TYPE_CHECKING:
     from ushapelet_app.state.kernel_views import Excerpt
@@ -20,6 +20,8 @@ SPIKES = 2500
 _POINTS = 2400
 _COLUMNS, _ROWS, _RANGE_DB = 320, 64, 55
 _NAMED_ROWS = 6
+# Frequencies to label, as shares of the highest, before rounding.
+_MARKS = 0.01, 0.2, 0.7
 # The bottom and the height of each lane.
 _SPECTROGRAM, _SPIKEGRAM, _SIGNAL = (0.0, 0.2), (0.25, 0.28), (0.7, 0.3)
 _RESIDUAL = 0.62
@@ -33,16 +35,19 @@ def timeline_plot(
     channel: int = 0,
     window: tuple[int, int] | None = None,
     look: Look = SCREEN,
+    extent: tuple[int, int] | None = None,
 ) -> hv.Overlay:
-    """`window` is the first and the end sample of the excerpt to draw in detail."""
+    """The axes fit the `extent` of the excerpt, whose `window` is drawn. Each is (first, end)."""
     axis, palette, dictionary = TimeAxis.of(data), look.palette, excerpt.dictionary
     values, rebuilt = excerpt.values[:, channel], excerpt.rebuilt[:, channel]
-    first, end = window or (0, len(values))
-    bottom, top = np.nan_to_num([np.fmin.reduce(values), np.fmax.reduce(values)])
+    extent = extent or (0, len(values))
+    first, end = np.clip(window or extent, *extent)
+    first = min(first, extent[1] - 1)
+    bottom, top = np.nan_to_num([f.reduce(values[slice(*extent)]) for f in (np.fmin, np.fmax)])
     gain = _SIGNAL[1] / (top - bottom or 1)
 
     def times(samples: np.ndarray) -> np.ndarray:
-        return axis.at(excerpt.series, excerpt.first + samples.clip(0, len(values) - 1))
+        return axis.at(excerpt.series, excerpt.first + samples.clip(extent[0], extent[1] - 1))
 
     def line(part: np.ndarray, zero: float) -> Line:
         kept = outline(part, _POINTS)
@@ -69,7 +74,7 @@ def timeline_plot(
     dots = look.dots(spikes, "shade", tooltips=[("Kernel", "@number"), ("Amplitude", "@amplitude")])
     size = {"size": "width"} if look.backend == "bokeh" else {"s": hv.dim("width") ** 2 / 2}
     starts, ends = (times(own[name].to_numpy()) for name in ("time", "end"))
-    whole, zero = times(np.array([0, len(values)])), _SIGNAL[0] - gain * bottom
+    whole, zero = times(np.array(extent)), _SIGNAL[0] - gain * bottom
     layers = [
         look.line(*joined((whole, np.full(2, y)) for y in (0.225, 0.55)), palette.far, 1, 0.4),
         look.boxes((starts, _SIGNAL[0], ends, sum(_SIGNAL)), palette.group(chosen), 0.11),
@@ -89,12 +94,10 @@ def timeline_plot(
     layers.append(picture.opts(backend=look.backend, cmap=shades, clim=(-_RANGE_DB, 0)))
 
     frequency, highest = FrequencyAxis.of(data), 0.5 * (data.time.rate if data.time else 1)
+    marks = [float(f"{s * highest * frequency.factor:.1g}") / frequency.factor for s in _MARKS]
     ticks = [
-        *(
-            (share * _SPECTROGRAM[1], frequency.describe(share**2 * highest))
-            for share in (0.2, 0.5, 1)
-        ),
-        *((heights[k], f"Kernel {k + 1}") for k in spread(np.array(order), _NAMED_ROWS)),
+        *((np.sqrt(mark / highest) * _SPECTROGRAM[1], frequency.describe(mark)) for mark in marks),
+        *((heights[k], f"Kernel {k + 1}") for k in order[:: -(-len(order) // _NAMED_ROWS)]),
         (_RESIDUAL, "Residual"),
         *((zero + gain * v, look.plain(f"{v:.3g} {data.units[channel]}")) for v in {bottom, top}),
         (_SIGNAL[0] + _SIGNAL[1] / 2, "Signal"),

@@ -7,6 +7,7 @@ import holoviews as hv
 import numpy as np
 
 from ushapelet.dataset import Dataset
+from ushapelet.kernels.results import Dictionary
 from ushapelet.kernels.spectra import Spectrum, spectrum
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.look import SCREEN, Look
@@ -14,6 +15,7 @@ from ushapelet_app.plots.thinning import Line, joined, outline
 
 _POINTS = 400
 _FLOOR_DB = -50
+_NAMED_LANES = 32
 
 
 class FrequencyAxis(NamedTuple):
@@ -37,6 +39,12 @@ class FrequencyAxis(NamedTuple):
 
     def describe(self, frequency: float) -> str:
         return f"{self.number(frequency)} {self.unit}"
+
+    def name(self, frequency: float) -> str:
+        """For a kernel's label. With no time base, a period says more than a frequency."""
+        if self.unit == "per sample" and frequency:
+            return f"period {1 / frequency:,.{int(frequency > 0.1)}f}"
+        return self.describe(frequency).replace(" per ", "/")
 
 
 def decibels(found: Spectrum, points: int = _POINTS) -> Line:
@@ -66,17 +74,14 @@ def aligned_plot(
         look.line(*joined(map(line, windows)), look.palette.far, 1, 0.35),
         look.line(*line(kernel.reshape(len(kernel), -1)), look.palette.group(number), 3),
     ]
-    return look.figure(layers, axis.label, "Value over amplitude")
+    return look.figure(layers, axis.label, "Relative size")
 
 
 def spectrum_plot(data: Dataset, found: Spectrum, colour: str, look: Look = SCREEN) -> hv.Overlay:
     """A power spectrum, with a band over its peak's width, as far as there is power."""
-    axis, level = (
-        FrequencyAxis.of(data),
-        10 * np.log10(found.power / (found.power.max() or 1) + 1e-12),
-    )
-    end = 3 * int(np.searchsorted(found.power.cumsum(), 0.97)) + 64
-    kept = outline(level[:end], 2 * _POINTS)
+    axis = FrequencyAxis.of(data)
+    level = 10 * np.log10(found.power / (found.power.max() or 1) + 1e-12)
+    kept = outline(level[: _reach(found, 3)], 2 * _POINTS)
     low, high = (max(found.centre + s * found.bandwidth, 0) * axis.factor for s in (-0.5, 0.5))
     layers = [
         look.boxes((low, _FLOOR_DB, high, 0), colour, 0.14),
@@ -95,14 +100,61 @@ def objective_plot(objective: Sequence[float], look: Look = SCREEN) -> hv.Overla
     return look.figure(layers, "Round", "Cost", yticks=3)
 
 
+def kernels_plot(
+    data: Dataset, dictionary: Dictionary, order: Sequence[int], channel: int, look: Look = SCREEN
+) -> hv.Overlay:
+    """Every kernel, one over the other, each at its own full height."""
+    axis = TimeAxis.of(data, int(dictionary.lengths.max()))
+    lines = []
+    for kernel in dictionary.kernels:
+        values = kernel.reshape(len(kernel), -1)[:, channel]
+        kept = outline(values, _POINTS)
+        lines.append((kept * axis.per_sample, values[kept]))
+    return _lanes(lines, order, axis.label, look)
+
+
+def spectra_plot(
+    data: Dataset, dictionary: Dictionary, order: Sequence[int], look: Look = SCREEN
+) -> hv.Overlay:
+    """Every kernel's power spectrum, one over the other, as far as any has power."""
+    axis, lines = FrequencyAxis.of(data), []
+    highest = max(one.frequencies[: _reach(one, 1.3)][-1] for one in dictionary.spectra)
+    for found in dictionary.spectra:
+        kept = outline(found.power[found.frequencies <= highest], _POINTS)
+        lines.append((found.frequencies[kept] * axis.factor, found.power[kept]))
+    return _lanes(lines, order, f"Frequency ({axis.unit})", look)
+
+
+def _reach(found: Spectrum, margin: float) -> int:
+    return int(margin * np.searchsorted(found.power.cumsum(), 0.97)) + 64
+
+
+def _lanes(lines: Sequence[Line], order: Sequence[int], label: str, look: Look) -> hv.Overlay:
+    """A line for each kernel, the first of `order` at the top."""
+    heights, colours = -np.argsort(order), look.palette.groups
+    placed = [
+        (x, height + 0.85 * _spanning(y)) for (x, y), height in zip(lines, heights, strict=True)
+    ]
+    layers = [
+        look.line(*joined(placed[first :: len(colours)]), colour, 1.3)
+        for first, colour in enumerate(colours[: len(lines)])
+    ]
+    ticks = [(heights[k], str(k + 1)) for k in order[:: -(-len(order) // _NAMED_LANES)][::-1]]
+    return look.figure(layers, label, "Kernel", yticks=ticks)
+
+
+def _spanning(values: np.ndarray) -> np.ndarray:
+    """From -0.5 to 0.5."""
+    return (values - values.min()) / (np.ptp(values) or 1) - 0.5
+
+
 def methods_plot(
     methods: Mapping[str, np.ndarray], channel: int = 0, look: Look = SCREEN
 ) -> hv.Overlay:
     """A column for each method: its kernels and, under them, their spectra."""
 
     def cell(column: int, row: int, x: np.ndarray, y: np.ndarray) -> Line:
-        x, y = ((v - v.min()) / (np.ptp(v) or 1) - 0.5 for v in (x, y))
-        return column + 0.86 * x, row + 0.78 * y
+        return column + 0.86 * _spanning(x), row + 0.78 * _spanning(y)
 
     count, layers = max(map(len, methods.values())), []
     for number in range(count):

@@ -27,7 +27,7 @@ _FLAGS: dict[str, tuple[str, type, str, str]] = {
     "test": ("--test", str, "FILE", "score on this instead, read and prepared as the data is"),
     "noise": ("--noise", str, "KIND", "noise: white (default), pink, babble, or a file of it"),
     "snr": ("--snr", float, "DB", "noise: how far it lies below the signal (default: 5)"),
-    "horizon": ("--horizon", int, "STEPS", "prediction: how far ahead (default: 12)"),
+    "horizon": ("--horizon", int, "STEPS", "prediction: how far ahead (default: up to 12)"),
     "predictor": ("--predictor", str, "NAME", "prediction: completion (default) or window"),
     "forgetting": ("--forgetting", float, "F", "prediction: from 0 to 1; default: chosen"),
     "reference": ("--reference", str, "FILE", "hearing, subjects: speech to compare with"),

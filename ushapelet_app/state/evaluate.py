@@ -10,7 +10,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.evaluation import QUESTIONS, StudyResult, evaluate
 from ushapelet.evaluation.holdout import labelled
-from ushapelet.evaluation.results import METHOD_NAMES
+from ushapelet.evaluation.results import METHOD_KEYS
 from ushapelet.evaluation.sound import sound_rate
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.settings import SearchSettings
@@ -43,8 +43,8 @@ class StudySettings(SearchSettings):
     )
     method: param.Selector[str] = param.Selector(
         label="Method",
-        objects={name: method for method, name in METHOD_NAMES.items()},
-        doc="Sparse coding gives the kernels that are most like the ear's filters.",
+        objects=dict(METHOD_KEYS),
+        doc="The thesis uses sparse coding.",
     )
     held_out: param.Selector[float] = param.Selector(
         label="Held out",
@@ -63,7 +63,8 @@ class StudySettings(SearchSettings):
         doc="How far the added noise lies below the signal.",
     )
     horizon: param.Selector[int] = param.Selector(
-        label="Steps ahead", default=12, objects={str(h): h for h in (1, 3, 6, 12, 24, 48, 96)}
+        label="Steps ahead",
+        objects={"Automatic": 0, **{str(h): h for h in (1, 3, 6, 12, 24, 48, 96)}},
     )
     predictor: param.Selector[str] = param.Selector(
         label="Predictor",
@@ -116,7 +117,8 @@ class Study(Analysis):
             options["table"] = next(iter(options["table"]), None)
         if "length" in options:
             options["length"] = options["length"].strip() or None
-            options["n_kernels"] = options["n_kernels"] or None
+        for name in {"n_kernels", "horizon"} & set(options):
+            options[name] = options[name] or None
         yield from evaluate(self.study, data, **options)
 
     def _receive(self, report: StudyResult) -> None:

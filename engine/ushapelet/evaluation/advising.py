@@ -11,7 +11,7 @@ from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.evaluation import dictionaries as books
 from ushapelet.evaluation.dictionaries import RANDOM
 from ushapelet.evaluation.holdout import HELD_OUT, split
-from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
+from ushapelet.evaluation.results import METHOD_KEYS, METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, study
 from ushapelet.evaluation.structural import measure_sample
 from ushapelet.kernels import matches, plan
@@ -88,8 +88,7 @@ def advice(
     peaks = swept.groupby("method", sort=False)["explained"].max().drop(RANDOM)
     best = thumb[0] if peaks[thumb[0]] >= peaks.max() - _TIE else peaks.idxmax()
     count, size = int(chosen[best]["n_kernels"]), int(chosen[best]["length"])
-    (method,) = (key for key, name in METHOD_NAMES.items() if name == best)
-    run.settle(method=method, n_kernels=count, length=size)
+    run.settle(method=METHOD_KEYS[best], n_kernels=count, length=size)
     span = f"{size:,} samples" + (f" ({train.time.describe(size)})" if train.time else "")
     reasons = {
         "Setting": ["Method", "Length", "Kernels"],

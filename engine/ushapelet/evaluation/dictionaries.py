@@ -73,7 +73,7 @@ def error_left(
     # A loud series may take more than its share.
     budgets = np.minimum(np.ceil(2 * rates.max() * data.lengths), data.lengths)
     events, energy, variation = rank(dictionary, data, budgets, 0.0, workers)
-    if not variation.sum() > 1e-9 * energy.sum():
+    if not variation.any():
         raise InputError("The part held out is flat or empty. Hold out a larger share.")
     order = np.argsort(-events["amplitude"].abs().to_numpy(), kind="stable")
     left = energy.sum() - np.append(0, np.cumsum(events["gain"].to_numpy()[order]))

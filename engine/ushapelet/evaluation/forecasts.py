@@ -81,9 +81,9 @@ def blend(trials: np.ndarray, future: np.ndarray) -> np.ndarray:
 
 
 def best_of(trials: np.ndarray, future: np.ndarray) -> np.ndarray:
-    """Weights like those of `blend`, that pick the trial with the least error."""
-    errors = np.square(trials - future).sum(axis=(1, 2))
-    return np.outer(np.arange(len(trials)) == errors.argmin(), np.ones(future.shape[1]))
+    """Weights like those of `blend`, that pick each step's trial with the least error."""
+    errors = np.square(trials - future).sum(axis=1)
+    return np.eye(len(trials))[:, errors.argmin(axis=0)]
 
 
 def autoregression(

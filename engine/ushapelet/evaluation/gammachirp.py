@@ -47,7 +47,8 @@ def best_filters(kernel: np.ndarray, rate: float) -> tuple[Filter, Filter]:
         wave -= wave.mean()
         # Turned so that its real and imaginary parts are orthogonal: the best phase is then a sum.
         wave *= np.exp(-0.5j * np.angle(wave @ wave))
-        return sum(part * (part @ shape) / (part @ part + 1e-12) for part in (wave.real, wave.imag))
+        parts = np.array([wave.real, wave.imag])
+        return (parts @ shape / (np.square(parts).sum(axis=1) + 1e-12)) @ parts
 
     def refined(start: np.ndarray) -> tuple[np.ndarray, Filter]:
         point = least_squares(
@@ -59,7 +60,7 @@ def best_filters(kernel: np.ndarray, rate: float) -> tuple[Filter, Filter]:
         ).x
         values = fitted(point)
         place = point[0] / span, np.exp(point[1]), point[2] * span, sum(point[3:])
-        return point, Filter(min(float(np.linalg.norm(values)), 1), *map(float, place), values)
+        return point, Filter(min(float(np.linalg.norm(values)), 1), *place, values)
 
     bounds = np.array(
         [

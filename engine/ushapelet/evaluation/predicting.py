@@ -28,7 +28,7 @@ _VALIDATION = 0.25
 _FITTED, _VALIDATED, _DRAWN, _FEWEST = 8000, 2000, 240, 8
 _LEARNED_SAMPLES = 1 << 20
 _CHUNK_VALUES = 1 << 19
-_NO_PERIOD = 16
+_NO_PERIOD, _HORIZON = 16, 12
 _WINDOW_FORGETTING = (0.01, 0.3, 0.6, 0.9)
 
 
@@ -36,7 +36,7 @@ _WINDOW_FORGETTING = (0.01, 0.3, 0.6, 0.9)
 def prediction(
     data: Any,
     *,
-    horizon: int = 12,
+    horizon: int | None = None,
     predictor: str = "completion",
     forgetting: float | None = None,
     origins: int = 2000,
@@ -49,7 +49,7 @@ def prediction(
 ) -> Snapshots:
     """Forecasts within the end of each recording, from kernels that were learned before it.
 
-    horizon     each step ahead up to this one is scored
+    horizon     each step ahead up to this one is scored; None takes 12, or fewer on short data
     predictor   "completion" continues the kernels that fit the latest differences; "window" is
                 the thesis's equation 3.7
     forgetting  the weight of a sample over that of the next one; None chooses
@@ -58,13 +58,15 @@ def prediction(
     data, share = one_channel(as_dataset(data), channel), held_share(held_out)
     if data.stamps is not None:
         raise InputError("The samples are unevenly spaced, so steps differ. Resample them first.")
-    horizon = whole_number("number of steps ahead", horizon, 1, FARTHEST)
     origins = whole_number("number of origins", origins, _FEWEST, 100_000)
     completes = one_of("predictor", predictor, PREDICTORS) == "completion"
     if forgetting is not None and number_above("forgetting factor", forgetting, 0) > 1:
         raise InputError(f"The forgetting factor may be up to 1, not {forgetting!r}.")
     run = Run("prediction", 7, random_state, n_jobs, predictor=predictor.lower(), held_out=share)
     middle, edge = (edges_in_time(data, s) for s in (1 - (1 - share) * (1 - _VALIDATION), share))
+    if horizon is None:
+        horizon = int(np.clip((edge - middle).max() // 3, 1, _HORIZON))
+    horizon = whole_number("number of steps ahead", horizon, 1, FARTHEST)
     spans = (0 * edge, middle, _FITTED), (middle, edge, _VALIDATED), (edge, data.lengths, origins)
     # Each part has a generator of its own, so that what is drawn in one depends on no other.
     draws = [
@@ -72,7 +74,9 @@ def prediction(
     ]
     train = at_most(between(data, 0, middle), _LEARNED_SAMPLES, _LEARNED_SAMPLES // 16, run.rng)
     count, size = _size_for(train, n_kernels, length, 2 if completes else 1)
-    run.settle(horizon=horizon, forgetting=forgetting, n_kernels=count, length=size)
+    run.settle(
+        horizon=horizon, origins=origins, forgetting=forgetting, n_kernels=count, length=size
+    )
     run.settle(rate=rate_of(data), channel=data.channels[0], unit=data.units[0])
     early, late, scored = (Origins.at(data, *draw, 2 * size, horizon) for draw in draws)
     drawn = Origins.at(data, *_stretch(data, draws[2], horizon), 2 * size, horizon)
@@ -82,18 +86,19 @@ def prediction(
         "Kernels and settings come from before it."
     )
 
-    memories = np.unique(np.clip([1, 3, size / 6, size], 1, None))
-    factors = list(np.exp(-1 / memories) if completes else _WINDOW_FORGETTING)
-    factors = factors if forgetting is None else [float(forgetting)]
+    factors = _factors(size, completes) if forgetting is None else [float(forgetting)]
     forecast = forecasts.completions if completes else forecasts.window_codes
     choose = forecasts.blend if completes else forecasts.best_of
     train, changes = _differences(train) if completes else train, {}
+    validated = {}
     for method, name in METHOD_NAMES.items():
         dictionary = yield from run.learn(train, method, count, size)
         predict = partial(forecast, dictionary, horizon=horizon)
         chunk = max(_CHUNK_VALUES // (count * size), 8)
         trials = yield from _trials(run, f"{name}: choosing", predict, late, factors, chunk)
         weights = choose(trials, late.future)
+        tuned = np.einsum("th,toh->oh", weights, trials)
+        validated[method] = np.square(tuned - late.future)[:, 0].sum()
         used = weights.any(axis=1)
         kept = np.compress(used, factors)
         trials = yield from _trials(run, f"{name}: forecasting", predict, asked, kept, chunk)
@@ -106,11 +111,13 @@ def prediction(
     orders = sorted({min(p, most, 2 * size) for p in (1, 2, 4, 8, size // 2 + 2, size + 2)})
     changes[AUTOREGRESSION], order = forecasts.autoregression(early, late, asked, orders)
     changes[PERSISTENCE] = np.zeros_like(asked.future)
-    run.settle(order=order)
-    _score(run, scored, {name: one[: len(scored.last)] for name, one in changes.items()})
+    best = min(validated, key=validated.__getitem__)
+    run.settle(order=order, method=best)
     shown = {name: drawn.last + one[len(scored.last) :, 0] for name, one in changes.items()}
+    changes = {name: one[: len(scored.last)] for name, one in changes.items()}
+    _score(run, scored, changes)
     run.keep(forecasts=pd.DataFrame({"actual": drawn.last + drawn.future[:, 0], **shown}))
-    yield run.finish(_finding(run.table("errors")))
+    yield run.finish(_finding(scored.future, changes, METHOD_NAMES[best]))
 
 
 def _draw(
@@ -151,6 +158,12 @@ def _size_for(train: Dataset, count: int | None, length: Any, periods: int) -> t
     if size > LONGEST:
         raise InputError(f"A kernel for forecasts may have up to {LONGEST} samples, not {size:,}.")
     return count, size
+
+
+def _factors(size: int, completes: bool) -> list[float]:
+    """The forgetting factors to try: for completion, memories from a sample to a kernel."""
+    memories = np.unique(np.clip([1, 3, size / 6, size], 1, None))
+    return np.exp(-1 / memories).tolist() if completes else list(_WINDOW_FORGETTING)
 
 
 def _differences(data: Dataset) -> Dataset:
@@ -210,23 +223,16 @@ def _score(run: Run, origins: Origins, changes: dict[str, np.ndarray]) -> None:
     run.keep(summary=pd.DataFrame(summary))
 
 
-def _finding(errors: pd.DataFrame) -> str:
-    rmse = errors[errors["steps"] == 1].set_index("method")["rmse"]
-    best = rmse[list(METHOD_NAMES.values())].idxmin()
-    ours, last, linear = (
-        float(f"{rmse[name]:.3g}") for name in (best, PERSISTENCE, AUTOREGRESSION)
-    )
-    if ours >= last:
-        return (
-            f"One step ahead, no kernels beat repeating the last value: their best RMSE is "
-            f"{ours:g} against its {last:g}, and {linear:g} for a linear autoregression."
-        )
-    rival = "and {:g} for a linear autoregression"
-    if linear <= ours:
-        rival = (
-            f"but a linear autoregression does {'better' if linear < ours else 'as well'} ({{:g}})"
-        )
+def _finding(future: np.ndarray, changes: dict[str, np.ndarray], best: str) -> str:
+    """Of the method that did best before the part held out, by a paired test of squared errors."""
+    names = best, PERSISTENCE, AUTOREGRESSION
+    squares = [np.square(changes[name][:, 0] - future[:, 0]) for name in names]
+    ours, last, linear = (float(f"{np.sqrt(one.mean()):.3g}") for one in squares)
+    gains = (squares[1] - squares[0]) / (squares[1].max() or 1)
+    clear = gains.mean() > 2 * gains.std() / np.sqrt(len(gains))
+    verdict = "does not beat" if ours >= last else "beats" if clear else "does not clearly beat"
+    rival = "ahead of" if linear < ours else "level with" if linear == ours else "behind"
     return (
-        f"One step ahead, {in_sentence(best)} has an RMSE of {ours:g}, against {last:g} for "
-        f"repeating the last value, {rival.format(linear)}."
+        f"One step ahead, {in_sentence(best)} {verdict} repeating the last value (RMSE {ours:,g} "
+        f"against {last:,g}); a linear autoregression is {rival} the kernels ({linear:,g})."
     )

@@ -19,6 +19,7 @@ QUESTIONS = {
     "structure": "What is my data like?",
 }
 METHOD_NAMES = {"sparse": "Sparse coding", "spherical": "Clustering", "nmf": "NMF"}
+METHOD_KEYS = {name: method for method, name in METHOD_NAMES.items()}
 # The arrays of the study of noise.
 SIGNALS = {"signal": "Original", "noisy": "With noise", "separated": "Separated"}
 # The rows that stand beside the speakers', and the columns that are correlated across subjects.

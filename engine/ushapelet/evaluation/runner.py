@@ -14,6 +14,7 @@ from ushapelet.checks import seed_from
 from ushapelet.dataset import Dataset
 from ushapelet.evaluation.holdout import Parts
 from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
+from ushapelet.io.problems import about
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.results import Dictionary
 from ushapelet.workers import Workers, serially
@@ -71,8 +72,14 @@ class Run:
         """One step: learn a dictionary, short of settling it and of counting in all the data."""
         stage = f"{METHOD_NAMES[method]}: learning {count} kernels of {length:,} samples"
         yield self.report(stage)
-        options = {"max_rounds": rounds, "random_state": self.seed, "n_jobs": self.n_jobs}
-        with closing(learn(data, method, count, length, **options)) as snapshots:
+        options: dict[str, Any] = {
+            "max_rounds": rounds,
+            "random_state": self.seed,
+            "n_jobs": self.n_jobs,
+        }
+        with about("In the part to learn from"):
+            snapshots = learn(data, method, count, length, **options)
+        with closing(snapshots):
             for number, snapshot in enumerate(islice(snapshots, rounds + 1), 1):  # noqa: B007
                 yield self.report(stage, number / (rounds + 1))
         self._taken += 1

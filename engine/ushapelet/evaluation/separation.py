@@ -15,7 +15,7 @@ from ushapelet.evaluation import noises
 from ushapelet.evaluation.dictionaries import RANDOM
 from ushapelet.evaluation.holdout import HELD_OUT, one_channel, split
 from ushapelet.evaluation.noises import NOISES, flat, make_noise, shaped_like
-from ushapelet.evaluation.results import StudyResult
+from ushapelet.evaluation.results import METHOD_KEYS, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, study
 from ushapelet.evaluation.sound import lively_windows, resampled
 from ushapelet.kernels.budget import rank
@@ -98,10 +98,10 @@ def noise(
     cleaned[WIENER] = noises.wiener(scoring.noisy, tuning.signal, tuning.noise, 2 * size)
     after = pd.Series({name: scoring.snr(values) for name, values in cleaned.items()})
     best, before = after.drop([RANDOM, WIENER]).idxmax(), scoring.snr(scoring.noisy.values)
-    run.settle(method=best)
+    run.settle(method=METHOD_KEYS[best])
     run.keep(summary=_summary(run.table("sparseness"), after))
     run.note(
-        f"ASD is the events a sample for an error of {_QUOTED:.0%}; NSS is how many more noise needs."
+        f"ASD is events a sample for an error of {_QUOTED:.0%}; NSS is how many more noise needs."
     )
     yield run.finish(
         _finding(kind, before, after, best),
@@ -187,8 +187,10 @@ def _finding(kind: str, before: float, after: pd.Series, best: str) -> str:
             f"The kernels cannot take {_called(kind)} out of unseen data: the best leave it at "
             f"{ours} dB from {before} dB, and a plain Wiener filter reaches {plain} dB."
         )
-    rival = "against" if ours > plain else "but no further than"
+    rival = f"against {plain} dB for a plain Wiener filter"
+    if plain >= ours:
+        rival = f"but a plain Wiener filter reaches {plain} dB"
     return (
         f"With {_called(kind)} added, {in_sentence(best)} lifts unseen data from {before} dB to "
-        f"{ours} dB, {rival} {plain} dB for a plain Wiener filter."
+        f"{ours} dB, {rival}."
     )

@@ -28,7 +28,8 @@ from ushapelet.kernels.results import METHODS, Dictionary
 CAVEAT = "These are research measures, not a diagnosis."
 MOST_SPEAKERS = 200
 _WINDOW, _LEAST_SECONDS = 0.2, 1.0
-_TONES, _CURVE_POINTS, _SPIKES = 365, 200, 150
+_MOSTLY = 0.75
+_TONES, _CURVE_POINTS, _SPIKES = 365, 600, 150
 
 
 @study
@@ -163,12 +164,12 @@ def _windows(
 
 def _pruned(run: Run, name: str, dictionary: Dictionary, test: Dataset) -> Dictionary:
     """Without the kernels that are idle in unseen speech, or that stand for steady noise."""
-    kept = books.active(books.uses_in(dictionary, test, run.workers))
-    kept &= ~tuning.steady(dictionary.kernels, flat(test))
-    if kept.sum() < min(3, len(kept)):
+    steady = tuning.steady(dictionary.kernels, flat(test))
+    kept = books.active(books.uses_in(dictionary, test, run.workers)) & ~steady
+    if steady.mean() > _MOSTLY or not kept.any():
         raise InputError(
-            f'The sound of "{name}" is too steady for speech: only {kept.sum()} of its kernels '
-            "come in bursts. Give recordings of speech with little background noise."
+            f'The sound of "{name}" is too steady for speech, which comes in bursts. Give '
+            "recordings of speech with little background noise."
         )
     return replace(dictionary, kernels=tuple(np.array(dictionary.kernels)[kept]))
 

@@ -111,7 +111,7 @@ def measure_sample(
             yield number / len(part), {"series": name, "samples": len(signal), **measure(signal)}
     if not measured:
         raise InputError(
-            f"Structure is measured on series that vary over {SHORTEST} samples or more, and "
+            f"This study needs series that vary over {SHORTEST} samples or more, and "
             "there is none. Check that the right column or channel was loaded."
         )
 
@@ -137,7 +137,7 @@ def _finding(value: pd.Series, periods: pd.Series, data: Dataset) -> str:
     def strength(share: float) -> str:
         return "a strong" if share >= 0.6 else "some" if share >= 0.3 else "little"
 
-    cycle = "no steady cycle"
+    band, cycle = float(f"{100 * value['bandwidth']:.2g}"), "no steady cycle"
     if value["seasonality"] >= 0.3:
         period = periods.median()
         span = data.time.describe(period) if data.time else f"{period:,.4g} samples"
@@ -146,5 +146,5 @@ def _finding(value: pd.Series, periods: pd.Series, data: Dataset) -> str:
         cycle = "hardly a cycle"
     return (
         f"The data has {strength(value['trend'])} trend ({value['trend']:.2f}) and {cycle}, and "
-        f"nine tenths of its power lie in {100 * value['bandwidth']:.2g}% of the frequencies."
+        f"nine tenths of its power lie in {band:g}% of the frequencies."
     )

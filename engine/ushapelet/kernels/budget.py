@@ -17,6 +17,7 @@ from ushapelet.workers import Workers
 
 # The threshold is halved this often before a series is given up: 72 dB.
 _HALVINGS = 12
+_ROUNDING = 1e-6
 
 
 class Ranking(NamedTuple):
@@ -75,9 +76,10 @@ def rank(
         np.add.reduceat(plane, origins, 1, float) for plane in (present, signal, signal**2)
     )
     energy = squares.sum(axis=0)
-    variation = np.maximum(energy - (sums**2 / np.maximum(counts, 1)).sum(axis=0), 0)
+    variation = energy - (sums**2 / np.maximum(counts, 1)).sum(axis=0)
+    variation[variation < _ROUNDING * energy] = 0
     goal = tolerance**2 * variation
-    pending = (energy > goal) & (budgets > 0)
+    pending = (variation > 0) & (energy > goal) & (budgets > 0)
     loudness = np.sqrt(energy / np.maximum(data.lengths, 1)) / dictionary.threshold
     first = np.floor(np.log2(np.where(pending, 2 * loudness, 1))).astype(int)
 

@@ -15,7 +15,7 @@ from ushapelet_app.state.preparing import Preparing
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.switcher import Switcher
+from ushapelet_app.widgets.switcher import Builder, Switcher
 
 
 class DataPage(pn.viewable.Viewer):
@@ -31,7 +31,7 @@ class DataPage(pn.viewable.Viewer):
             sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
         )
         steps, viewer = Steps(preparing, painter), SeriesViewer(browsing, painter)
-        builders = [
+        builders: list[Builder] = [
             partial(Listing, browsing),
             partial(_structure, browsing),
             partial(FileView, workspace),

@@ -1,4 +1,4 @@
-"""The eight structural measures of the series on show."""
+"""The eight structural measures of the data, before any step that is yet to be applied."""
 
 from functools import partial
 
@@ -22,25 +22,24 @@ class Structure(pn.viewable.Viewer):
 
     def __init__(self, browsing: Browsing, painter: Painter) -> None:
         super().__init__()
-        self._browsing, self._report, self._subject = browsing, Report(), ()
-        browsing.preparing.workspace.track(self._report.job)
+        self._browsing, self._report = browsing, Report()
+        self._workspace = workspace = browsing.preparing.workspace
+        workspace.track(self._report.job)
         self._table = Text(stylesheets=[*CSS, _TIGHT])
         self._figure = PlotCard("structure", share=1.15)
         self._numbers = Card("measures", scroller(self._table))
         self._layout = row(self._figure, self._numbers)
-        painter.follow(self._measure, browsing.param.listed, browsing.param.channel, rest=0)
-        painter.follow(self._draw, self._report.job.param.status, rest=0)
+        painter.follow(self._measure, workspace.param.source, browsing.param.channel, rest=0)
+        painter.follow(self._draw, *self._report.causes, rest=0.2)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
     def _measure(self) -> None:
-        if outcome := self._browsing.outcome:
-            subject = outcome.data, min(self._browsing.channel, len(outcome.data.channels) - 1)
-            if subject != self._subject:
-                self._subject = subject  # type: ignore[assignment]
-                self._report.clear()
-                self._report.ask(partial(evaluate, "structure", subject[0], channel=subject[1]))
+        data = self._workspace.source.data
+        channel = min(self._browsing.channel, len(data.channels) - 1)
+        self._report.clear()
+        self._report.ask(partial(evaluate, "structure", data, channel=channel))
 
     def _draw(self) -> None:
         result, job = self._report.value, self._report.job

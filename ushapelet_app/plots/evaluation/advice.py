@@ -86,7 +86,7 @@ def _degrees(result: StudyResult, look: Look) -> hv.Overlay:
     noise = degree(summary["White noise"].set_axis(list(MEASURES))).to_numpy()
     layers = [
         look.boxes((0, rows - 0.3, summary["Degree"], rows + 0.3), palette.near, 0.8, "Your data"),
-        spans(*series.quantile([0.1, 0.9]).to_numpy(), rows, palette.ink, look),
+        spans(series.quantile(0.1), series.quantile(0.9), rows, palette.ink, look),
         look.dots({"x": noise, "y": rows}, palette.shapelet, 8, 1, legend="White noise"),
     ]
     return look.figure(layers, "Degree", "Measure", yticks=named_ticks(summary["Measure"], look))

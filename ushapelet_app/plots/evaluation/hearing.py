@@ -18,7 +18,7 @@ from ushapelet_app.plots.thinning import joined, spread
 _CF = "Characteristic frequency (Hz)"
 _EXAMPLES = 6
 _QUANTILES = np.linspace(0.025, 0.975, 20)
-_CURVE_TOP = 30
+_CURVE_TOP = 20
 _OCTAVES = 125 * 2 ** np.arange(7)
 
 
@@ -129,11 +129,12 @@ def _octaves(result: StudyResult, axis: str = "x") -> dict[str, object]:
 
 
 def _curves(result: StudyResult, key: dict[str, str], look: Look) -> hv.Overlay:
-    """Only the tip of each, up to where it first reaches the top."""
+    """Only the tip of each, for as far as it rises."""
     ((rows, name, colour),), lines = _of(result, "kernels", key), []
     at, levels = result.arrays["frequencies"], result.arrays["tuning_curves"][rows.index]
     for level in levels:
-        walls, tip = np.flatnonzero(level > _CURVE_TOP), level.argmin()
+        bends = np.diff(np.sign(np.diff(level, prepend=0, append=0)))
+        walls, tip = np.flatnonzero((level > _CURVE_TOP) | (bends < 0)), level.argmin()
         part = slice(walls[walls < tip].max(initial=0), walls[walls > tip].min(initial=len(at)) + 1)
         lines.append((at[part], np.minimum(level[part], _CURVE_TOP)))
     layers = [look.line(*joined(lines), colour, 1, 0.55, legend=name)]
@@ -208,7 +209,7 @@ def _spikes(result: StudyResult, key: dict[str, str], look: Look) -> hv.Overlay:
         size = {"size": "width"} if look.backend == "bokeh" else {"s": hv.dim("width") ** 2 / 2}
         dots = look.dots(points | {"width": widths}, colour, alpha=0.6, legend=name)
         layers.append(dots.opts(backend=look.backend, **size))
-    return look.figure(layers, "Time (ms)", _CF, **_octaves(result, "y"))
+    return look.figure(layers, "Time (ms)", "Kernel (Hz)", **_octaves(result, "y"))
 
 
 def _scatter(people: pd.DataFrame, x: str, y: str, key: dict[str, str], look: Look) -> hv.Overlay:

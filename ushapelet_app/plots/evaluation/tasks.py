@@ -38,7 +38,7 @@ def reconstruction(result: StudyResult, look: Look) -> Iterator[Figure]:
 def noise(result: StudyResult, look: Look) -> Iterator[Figure]:
     table, added = result.tables["sparseness"], result.settings["noise"]
     table, key = table.assign(tolerance=100 * table["tolerance"]), colours(table["method"], look)
-    title = f"The noise taken out ({result.settings['method']})"
+    title = f"The noise taken out ({METHOD_NAMES[result.settings['method']]})"
     about = "A stretch of the part held out."
     yield Figure("separated", "Separated signal", title, about, {}, partial(_lanes, result, look))
     yield Figure(
@@ -62,8 +62,7 @@ def noise(result: StudyResult, look: Look) -> Iterator[Figure]:
 
 def prediction(result: StudyResult, look: Look) -> Iterator[Figure]:
     errors, shown = result.tables["errors"], result.tables["forecasts"]
-    first = errors[(errors["steps"] == 1) & errors["method"].isin(METHOD_NAMES.values())]
-    best = first["method"][first["rmse"].idxmin()]
+    best = METHOD_NAMES[result.settings["method"]]
     key = {"Actual": look.palette.ink, **colours([best], look)}
 
     def course() -> hv.Overlay:

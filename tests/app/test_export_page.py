@@ -113,7 +113,10 @@ def test_a_figure_keeps_its_zoom_its_selection_and_its_names(worked):
     tip = worked.page.locator(".bk-tooltip-row-value").filter(visible=True).first
     assert tip.inner_text() in dots["id"]
     near = np.sort(dots["x"])[11]
-    worked.drag("orderline", -0.01, near + 0.05, rise=400)
+    worked.page.mouse.move(*worked.locate("orderline", -0.01, 0))
+    worked.page.mouse.down()
+    worked.page.mouse.move(*worked.locate("orderline", near + 0.05, 1), steps=4)
+    worked.page.mouse.up()
     worked.plot("orderline", f"view.model.x_range.end < {near + 0.1}")
     worked.card("orderline").get_by_role("button", name="Download figure").focus()
     worked.page.keyboard.press("Enter")

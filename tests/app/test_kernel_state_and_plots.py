@@ -1,20 +1,16 @@
-import io
 import subprocess
 import sys
 
-import holoviews as hv
-import matplotlib
 import numpy as np
 import pytest
 
 from planted import planted
+from rendering import render
 from ushapelet import Dataset, TimeBase
 from ushapelet_app.plots.kernels import timeline, waveforms
-from ushapelet_app.plots.look import Look
+from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.kernels import Kernels
 from ushapelet_app.state.search import Search
-
-matplotlib.use("agg")
 
 
 @pytest.fixture
@@ -43,7 +39,7 @@ def settle(kernels, until):
 def test_every_plot_renders_with_labelled_axes(kernels, settle, backend):
     kernels.start()
     settle()
-    data, result, look, first = kernels.data, kernels.result, Look(backend), kernels.excerpt
+    data, result, look, first = kernels.data, kernels.result, SCREEN, kernels.excerpt
     kernels.part = 1  # a single sample
     settle()
     for plot in (
@@ -58,12 +54,7 @@ def test_every_plot_renders_with_labelled_axes(kernels, settle, backend):
         waveforms.objective_plot(result.objective, look),
         waveforms.methods_plot({"NMF": np.array(result.kernels)}, 1, look),
     ):
-        figure = hv.render(plot, backend=backend)
-        if backend == "matplotlib":
-            figure.savefig(io.BytesIO(), format="svg")
-            labels = {figure.axes[0].get_xlabel(), figure.axes[0].get_ylabel()}
-        else:
-            labels = {figure.xaxis.axis_label, figure.yaxis.axis_label}
+        labels = set(render(plot, backend)[1:])
         assert labels.isdisjoint({"", None, "x", "y"})
 
 

@@ -106,6 +106,12 @@ def test_the_numbers_of_the_orderline_are_its_distances(export):
     np.testing.assert_array_equal(dots.iloc[:, 1], export.bundle.search.result.best.orderline)
 
 
+def test_kernels_in_lanes_give_their_own_values(export):
+    numbers = next(one for one in export.plates if one.name == "kernels").drawings[0].numbers()
+    for number, kernel in enumerate(export.bundle.kernels.result.kernels, 1):
+        np.testing.assert_array_equal(numbers["value"][numbers["kernel"] == number], kernel)
+
+
 @pytest.mark.parametrize("given", [{"size": "a4"}, {"palette": "pink"}, {"dpi": 100_000}])
 def test_a_style_that_does_not_exist_is_refused(given):
     with pytest.raises(InputError, match=re.escape(str(*given.values()))):

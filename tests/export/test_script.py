@@ -5,15 +5,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import escape
 
 from hostile import NAMES, three_kinds
 from ushapelet import prepare
 from ushapelet.clustering import edits
 from ushapelet.discovery.results import Candidate
+from ushapelet.evaluation import evaluate
+from ushapelet.workers import drain
 from ushapelet_app.export.bundle import Bundle
+from ushapelet_app.export.files import Export
 from ushapelet_app.export.methods import changes_of
 from ushapelet_app.export.script import script_of
 from ushapelet_app.state.exporting import bundle_of
+from ushapelet_app.state.kernels import Kernels
 from ushapelet_app.state.sources import Request, answer, from_sample
 from ushapelet_app.state.uploads import Uploads
 from ushapelet_app.state.workspace import Workspace
@@ -73,8 +78,6 @@ def test_reading_preparation_and_every_edit_are_reproduced_from_an_upload(tmp_pa
 
 
 def test_a_search_a_brushed_stretch_and_kernels_started_from_it_are_reproduced():
-    from ushapelet_app.state.kernels import Kernels
-
     workspace = Workspace(from_sample("gunpoint"))
     search = workspace.search
     kernels = workspace.add(Kernels(workspace.source.data, search))
@@ -96,6 +99,24 @@ def test_a_search_a_brushed_stretch_and_kernels_started_from_it_are_reproduced()
     early = replace(search.snapshot, stage="racing", best=search.ranking[1])
     stopped = Bundle(bundle.source, replace(bundle.search, result=early))
     assert run(stopped)["best"].candidate == search.ranking[1].candidate
+
+
+def test_a_study_is_exported_and_repeated_and_one_that_took_a_file_says_so():
+    source = from_sample("basic_motions")
+    study = drain(evaluate("structure", source.data, channel=2, random_state=5))
+    export = Export(Bundle(source, studies=(study,)))
+    pd.testing.assert_frame_equal(
+        run(export.bundle)["structure"].tables["summary"], export.tables["structure_summary"].rows
+    )
+    assert escape(study.finding) in export.report().decode()
+    assert [plate.name for plate in export.plates] == ["data", "structure-structure"]
+    own = replace(study, study="noise", settings={"noise": "own", "seed": 0})
+    assert "# *_, noise = evaluate(" in script_of(Bundle(source, studies=(own,)))
+
+
+def test_where_a_run_was_done_is_no_part_of_it(export):
+    search = replace(export.bundle.search, settings={"effort": 2, "executor": "tcp://private:1"})
+    assert "ushapelet.search(data, effort=2)" in script_of(replace(export.bundle, search=search))
 
 
 def test_no_analysis_is_made_for_a_bundle():

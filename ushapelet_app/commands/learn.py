@@ -2,18 +2,15 @@
 
 import argparse
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import ushapelet
-from ushapelet import InputError
 from ushapelet_app.commands import common
+from ushapelet_app.commands.out import Out, add_out_arguments, load_source
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
     from ushapelet.kernels.results import KernelSnapshot
-
-_FILES = ("kernels.csv", "waveforms.csv", "spectra.csv", "events.csv")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,22 +19,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kernels", type=int, help="how many; default: chosen from the data")
     add("--length", action="append", help='samples, or a duration ("20 ms"); may be repeated')
     add("--sparsity", type=float, default=1, help="above 1 for fewer events, below for more")
-    add("--out", type=Path, metavar="DIR", help=f"gets {', '.join(_FILES)}")
     common.add_run_arguments(parser)
     common.add_data_arguments(parser)
+    add_out_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    data = common.load_data(args)
-    options = {"sparsity": args.sparsity, "random_state": args.seed, "n_jobs": args.threads}
-    snapshots = ushapelet.learn(data, args.method, args.kernels, args.length, **options)
-    if args.out:
-        _prepare_folder(args.out)
+    from ushapelet_app.export.bundle import KernelRun
+
+    source = load_source(args)
+    data, options = source.data, {"method": args.method, "n_kernels": args.kernels}
+    options |= {"length": args.length, "sparsity": args.sparsity, "random_state": args.seed}
+    snapshots = ushapelet.learn(data, n_jobs=args.threads, **options)
+    out = Out(args, "kernels", replace=False)
     result = common.follow(snapshots, _status, usable=lambda _: True)
     table = result.table.reset_index().assign(kernel=lambda table: table["kernel"] + 1)
-    if args.out:
-        _write(args, data, result)
-        common.tell(f"Wrote {', '.join(_FILES)} to {args.out}.")
+    out.write(source, kernels=KernelRun(options, result))
     rows = zip(table.to_dict("records"), result.kernels, strict=True)
     facts = {
         "method": result.dictionary.method,
@@ -68,43 +65,3 @@ def _lines(data: "Dataset", result: "KernelSnapshot") -> Iterator[str]:
     for number, length, centre, width, uses, share in result.table.itertuples():
         cells = f"{number + 1:6}  {length:6}  {centre:17.5g}  {width:9.3g}  {uses:9,}  {share:8.1%}"
         yield f"{cells}  {describe_period(centre, data.time)}"
-
-
-def _prepare_folder(folder: Path) -> None:
-    """Before learning, so that a refusal costs no time."""
-    if taken := [name for name in _FILES if (folder / name).exists()]:
-        raise InputError(f"{folder} already holds {taken[0]}. Choose another folder, or move it.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make {folder} ({error.strerror}). Choose another.") from None
-
-
-def _write(args: argparse.Namespace, data: "Dataset", result: "KernelSnapshot") -> None:
-    """Numbers only, with series, kernels and channels counted from 1."""
-    import pandas as pd
-
-    from ushapelet.kernels.encoding import encode
-
-    names = [f"channel_{c + 1}" for c in range(len(data.channels))]
-    waveforms = [pd.DataFrame(k, columns=names if names[1:] else ["value"]) for k in result.kernels]
-    spectra = [
-        pd.DataFrame({"power": one.power}, one.frequencies) for one in result.dictionary.spectra
-    ]
-    events = encode(result.dictionary, data, n_jobs=args.threads)
-    if data.time:
-        events.insert(3, "seconds", events["time"] * data.time.step)
-    numbers = range(len(waveforms))
-    tables = [
-        result.table.reset_index(),
-        pd.concat(waveforms, keys=numbers, names=["kernel", "sample"]).reset_index(),
-        pd.concat(spectra, keys=numbers, names=["kernel", "frequency"]).reset_index(),
-        events.rename(columns={"time": "sample"}).assign(series=events["series"] + 1),
-    ]
-    try:
-        for name, table in zip(_FILES, tables, strict=True):
-            table.assign(kernel=table["kernel"] + 1).to_csv(args.out / name, index=False)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {args.out} ({error.strerror}). Choose another."
-        ) from None

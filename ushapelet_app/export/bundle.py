@@ -15,28 +15,40 @@ if TYPE_CHECKING:
     from ushapelet.evaluation import StudyResult
     from ushapelet.kernels.results import KernelSnapshot
 
-# Keyword arguments of the library's function that made a result.
 Settings = Mapping[str, Any]
+_OF_THE_MACHINE = ("n_jobs", "executor", "device")
 
 
 @dataclass(frozen=True)
-class SearchRun:
-    """`chosen` is the u-shapelet on show, where that is not the best."""
+class Run:
+    """`settings` are keyword arguments of the library's function that made the result.
+
+    Those that only say where it ran are dropped: they change no result, and may hold an address.
+    """
 
     settings: Settings
+
+    def __post_init__(self) -> None:
+        kept = {name: value for name, value in self.settings.items() if name not in _OF_THE_MACHINE}
+        object.__setattr__(self, "settings", kept)
+
+
+@dataclass(frozen=True)
+class SearchRun(Run):
+    """`chosen` is the u-shapelet on show, where that is not the best."""
+
     result: "SearchSnapshot"
     chosen: "Shapelet | None" = None
     survey: "Survey | None" = None
 
 
 @dataclass(frozen=True)
-class ClusterRun:
+class ClusterRun(Run):
     """`settings` are those of the first result, before the edits that its model logs.
 
     The other fields are there only if they have been worked out for this result.
     """
 
-    settings: Settings
     result: "ClusterSnapshot"
     unusual: "UnusualSnapshot | None" = None
     stability: "Stability | None" = None
@@ -45,8 +57,7 @@ class ClusterRun:
 
 
 @dataclass(frozen=True)
-class KernelRun:
-    settings: Settings
+class KernelRun(Run):
     result: "KernelSnapshot"
 
 

@@ -174,7 +174,7 @@ def _kernels(data: Dataset, run: KernelRun) -> Plates:
     excerpt = kernel_views.excerpt(dictionary, data, 0, frozenset(), None)
     yield Plate.of(
         "kernels-events",
-        f"Series {data.ids[excerpt.series]}{channel}: the signal (grey) with its reconstruction "
+        f"Series {data.ids[excerpt.series]}{channel}: the signal with its reconstruction "
         f"and kernel {order[0] + 1} shaded, the residual, each kernel’s events, and the "
         "spectrogram.",
         timeline_plot(data, excerpt, order, order[0]),

@@ -91,6 +91,5 @@ def _spelled(settings: Mapping[str, Any]) -> dict[str, str]:
             return ", ".join(map(str, value))
         return "automatic" if value is None else str(value)
 
-    given = ((name, value) for name, value in settings.items() if name != "n_jobs")
     names = {"random_state": "seed", "n_clusters": "clusters", "n_kernels": "kernels"}
-    return {names.get(k, k).replace("_", " "): spell(k, v) for k, v in given}
+    return {names.get(k, k).replace("_", " "): spell(k, v) for k, v in settings.items()}

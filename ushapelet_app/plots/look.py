@@ -1,15 +1,14 @@
-"""Colours, and one vocabulary of marks that both HoloViews back ends understand."""
+"""Colours, and one vocabulary of marks for the screen and for paper."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, ClassVar
 
 import holoviews as hv
 import numpy as np
 from numpy.typing import ArrayLike
 
-Backend = Literal["bokeh", "matplotlib"]
 Tooltips = Sequence[tuple[str, str]]
 
 # The column that says what a dot stands for, so that a click on it can be answered.
@@ -39,14 +38,10 @@ class Palette:
 
 @dataclass(frozen=True)
 class Look:
-    """The marks that a plot is made of. `export.figures` draws the very same overlay on paper.
+    """A plot made of these marks is drawn by Bokeh on screen, and by `export.figures` on paper."""
 
-    So a plot needs no other `backend` than Bokeh, and must not read it. To test a plot on screen
-    and on paper, use `render(plot(...), "bokeh" or "matplotlib")` from tests/rendering.py.
-    """
-
-    backend: Backend = "bokeh"
     palette: Palette = Palette()
+    backend: ClassVar = "bokeh"
 
     def line(
         self,
@@ -57,14 +52,17 @@ class Look:
         alpha: float = 1.0,
         dashed: bool = False,
         legend: str = "",
+        **facts: np.ndarray,
     ) -> hv.Curve:
-        """One line, or many with NaN between them."""
-        dash = "dashed" if dashed else "solid"
-        return self._style(
-            hv.Curve((np.asarray(x, float), np.asarray(y, float)), label=legend),
-            {"color": colour, "alpha": alpha},
-            bokeh={"line_width": width, "line_dash": dash, "line_join": "round"},
-            matplotlib={"linewidth": width * 0.75, "linestyle": dash},
+        """One line, or many with NaN between them. `facts` are further columns of its CSV."""
+        columns = np.asarray(x, float), np.asarray(y, float), *facts.values()
+        return self.styled(
+            hv.Curve(columns, "x", ["y", *facts], label=legend),
+            color=colour,
+            alpha=alpha,
+            line_width=width,
+            line_dash="dashed" if dashed else "solid",
+            line_join="round",
         )
 
     def boxes(
@@ -72,89 +70,73 @@ class Look:
     ) -> hv.Rectangles:
         """Filled rectangles from (left, bottom, right, top), each a number or an array."""
         sides = np.broadcast_arrays(*(np.atleast_1d(side).astype(float) for side in corners))
-        return self._style(
+        return self.styled(
             hv.Rectangles(tuple(sides), ["x", "y", "right", "top"], label=legend),
-            {"alpha": alpha, "show_legend": bool(legend)},
-            bokeh={"fill_color": colour, "line_color": None},
-            matplotlib={"facecolor": colour, "linewidth": 0},
+            alpha=alpha,
+            show_legend=bool(legend),
+            fill_color=colour,
+            line_color=None,
         )
 
     def dots(
         self,
         columns: Mapping[str, Any],
         colour: str,
-        size: float = 7,
+        size: float | str = 7,
         alpha: float = 0.8,
         tooltips: Tooltips = (),
         legend: str = "",
         **options: Any,
     ) -> hv.Points:
-        """Dots at columns x and y. `colour` may be a column; the others read "@column"."""
+        """Dots at x and y. `colour` and `size` may be columns; the other texts read "@column"."""
         others = [name for name in columns if name not in ("x", "y")]
         hover = {"hover_tooltips": list(tooltips)} if tooltips else {}
-        return self._style(
+        return self.styled(
             hv.Points(dict(columns), ["x", "y"], others, label=legend),
-            {"color": colour, "alpha": alpha, "show_legend": False, **options},
-            bokeh={"size": size, "line_alpha": 0, "nonselection_alpha": alpha, **hover},
-            matplotlib={"s": (size * 0.75) ** 2, "linewidth": 0},
+            color=colour,
+            size=size,
+            alpha=alpha,
+            nonselection_alpha=alpha,
+            line_alpha=0,
+            show_legend=False,
+            **hover | options,
         )
 
     def rings(self, x: ArrayLike, y: ArrayLike, colour: str, size: float = 14) -> hv.Points:
         """Open circles, to single out dots."""
-        return self._style(
-            hv.Points((np.asarray(x, float), np.asarray(y, float))),
-            {},
-            bokeh={"size": size, "fill_alpha": 0, "line_color": colour, "line_width": 2},
-            matplotlib={"s": (size * 0.75) ** 2, "facecolors": "none", "edgecolors": colour},
-        )
+        points = hv.Points((np.asarray(x, float), np.asarray(y, float)))
+        return self.styled(points, size=size, fill_alpha=0, line_color=colour, line_width=2)
 
     def words(
         self, x: ArrayLike, y: ArrayLike, texts: Sequence[str], colour: str, align: str = "center"
     ) -> hv.Labels:
         plain = np.array([self.plain(text) for text in texts], dtype=object)
-        return self._style(
-            hv.Labels((np.asarray(x, float), np.asarray(y, float), plain), ["x", "y"], "text"),
-            {},
-            bokeh={
-                "text_color": colour,
-                "text_font_size": "12px",
-                "text_align": align,
-            },
-            matplotlib={"color": colour, "size": 9, "horizontalalignment": align},
-        )
+        labels = hv.Labels((np.asarray(x, float), np.asarray(y, float), plain), ["x", "y"], "text")
+        return self.styled(labels, text_color=colour, text_font_size="12px", text_align=align)
 
     def figure(self, layers: Sequence[hv.Element], x: str, y: str, **options: Any) -> hv.Overlay:
         """Layers on labelled axes. A live plot must have the same layers in every frame.
 
         A downloaded figure has the layers' legend, whether or not the screen shows it.
         """
-        labels = {"xlabel": self.plain(x), "ylabel": self.plain(y)}
-        return self._style(
+        usual = {"title": "", "show_legend": False, "show_grid": True, "legend_position": "right"}
+        return self.styled(
             hv.Overlay(layers),
-            {
-                "title": "",
-                "show_legend": False,
-                "show_grid": True,
-                "legend_position": "right",
-                **labels,
-                **options,
-            },
-            bokeh={"responsive": True, "shared_axes": False},
-            matplotlib={"aspect": 2, "fig_inches": (7, 3.5), "show_frame": False},
+            xlabel=self.plain(x),
+            ylabel=self.plain(y),
+            responsive=True,
+            shared_axes=False,
+            **usual | options,
         )
 
     def plain(self, text: str) -> str:
         """Text that will not be taken for mathematics."""
-        if self.backend == "matplotlib":
-            return text.replace("$", r"\$")
         return f"\u200b{text}" if text.startswith(("$$", r"\[", r"\(")) else text
 
-    def _style(self, element: Any, shared: dict[str, Any], **own: dict[str, Any]) -> Any:
+    def styled(self, element: Any, **options: Any) -> Any:
         if self.backend not in hv.Store.renderers:
-            import_module(
-                f"holoviews.plotting.{'mpl' if self.backend == 'matplotlib' else 'bokeh'}"
-            )
-        return element.opts(backend=self.backend, **shared, **own[self.backend])
+            import_module("holoviews.plotting.bokeh")
+        return element.opts(backend=self.backend, **options)
 
 
 SCREEN = Look()

@@ -167,7 +167,7 @@ def recording_plot(excerpt: Excerpt, look: Look = SCREEN) -> hv.Overlay:
     bands = look.boxes((pieces["left"], bottom, pieces["right"], top), palette.near, alpha=0.2)
     bands = bands.add_dimension("colour", 0, np.array(_fills(pieces, look), object), vdim=True)
     layers = [
-        bands.opts(backend="bokeh", clone=False, alpha=1, fill_color="colour"),
+        look.styled(bands, alpha=1, fill_color="colour"),
         look.line(excerpt.x, excerpt.y, palette.ink, width=1.2),
         words,
     ]

@@ -68,7 +68,7 @@ def _search(search: "Search") -> SearchRun | None:
         return None
     chosen = None if search.origin == "best" else search.shown
     survey = search.survey if search.surveying.status == "done" else None
-    return SearchRun(dict(search.ran_with), result, chosen, survey)
+    return SearchRun(search.ran_with, result, chosen, survey)
 
 
 def _clusters(clusters: "Clusters") -> ClusterRun | None:

@@ -92,7 +92,7 @@ def timeline_plot(
         look.line(
             middle[: 2 * ruled], [0, len(groups)][: 2 * ruled], look.palette.ink, dashed=True
         ),
-        hv.Rectangles(corners | known, list(corners), list(known)).opts(backend="bokeh", **style),
+        look.styled(hv.Rectangles(corners | known, list(corners), list(known)), **style),
     ]
     names = group_names(grouping)[groups[::-1]]
     ticks = [(row + 0.5, look.plain(shorten(name))) for row, name in enumerate(names)]

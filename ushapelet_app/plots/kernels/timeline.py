@@ -11,7 +11,7 @@ from ushapelet.dataset import Dataset
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.kernels.waveforms import FrequencyAxis
 from ushapelet_app.plots.look import KEY, SCREEN, Look
-from ushapelet_app.plots.thinning import Line, joined, outline
+from ushapelet_app.plots.thinning import joined, outline
 
 if TYPE_CHECKING:
     from ushapelet_app.state.kernel_views import Excerpt
@@ -49,9 +49,10 @@ def timeline_plot(
     def times(samples: np.ndarray) -> np.ndarray:
         return axis.at(excerpt.series, excerpt.first + samples.clip(extent[0], extent[1] - 1))
 
-    def line(part: np.ndarray, zero: float) -> Line:
-        kept = outline(part, _POINTS)
-        return times(first + kept), zero + gain * part[kept]
+    def line(name: str, whole: np.ndarray, zero: float, colour: str, width: float) -> hv.Curve:
+        kept = first + outline(whole[first:end], _POINTS)
+        drawn = whole[kept]
+        return look.line(times(kept), zero + gain * drawn, colour, width, legend=name, value=drawn)
 
     events = excerpt.events
     lengths = dictionary.lengths[events["kernel"]]
@@ -71,17 +72,16 @@ def timeline_plot(
         "amplitude": events["amplitude"].to_numpy(),
         KEY: kernel,
     }
-    dots = look.dots(spikes, "shade", tooltips=[("Kernel", "@number"), ("Amplitude", "@amplitude")])
-    size = {"size": "width"} if look.backend == "bokeh" else {"s": hv.dim("width") ** 2 / 2}
+    tooltips = [("Kernel", "@number"), ("Amplitude", "@amplitude")]
     starts, ends = (times(own[name].to_numpy()) for name in ("time", "end"))
     whole, zero = times(np.array(extent)), _SIGNAL[0] - gain * bottom
     layers = [
         look.line(*joined((whole, np.full(2, y)) for y in (0.225, 0.55)), palette.far, 1, 0.4),
         look.boxes((starts, _SIGNAL[0], ends, sum(_SIGNAL)), palette.group(chosen), 0.11),
-        look.line(*line(values[first:end], zero), palette.far, 1.5),
-        look.line(*line(rebuilt[first:end], zero), palette.near, 1),
-        look.line(*line(values[first:end] - rebuilt[first:end], _RESIDUAL), palette.ink, 1),
-        dots.opts(backend=look.backend, **size),
+        line("Signal", values, zero, palette.far, 1.5),
+        line("Reconstruction", rebuilt, zero, palette.near, 1),
+        line("Residual", values - rebuilt, _RESIDUAL, palette.ink, 1),
+        look.dots(spikes, "shade", "width", tooltips=tooltips),
     ]
     frame = int(np.clip(dictionary.lengths.max(), 32, 1024))
     frame = min(frame, max(len(values) // 4, 8))
@@ -91,7 +91,7 @@ def timeline_plot(
     shades = [
         f"{c[:7]}{min(255, 9 * i):02x}" for i, c in enumerate(interp_palette(palette.scale, 48))
     ]
-    layers.append(picture.opts(backend=look.backend, cmap=shades, clim=(-_RANGE_DB, 0)))
+    layers.append(look.styled(picture, cmap=shades, clim=(-_RANGE_DB, 0)))
 
     frequency, highest = FrequencyAxis.of(data), 0.5 * (data.time.rate if data.time else 1)
     marks = [float(f"{s * highest * frequency.factor:.1g}") / frequency.factor for s in _MARKS]

@@ -71,8 +71,10 @@ def aligned_plot(
         return kept * axis.per_sample, values[kept, channel]
 
     layers = [
-        look.line(*joined(map(line, windows)), look.palette.far, 1, 0.35),
-        look.line(*line(kernel.reshape(len(kernel), -1)), look.palette.group(number), 3),
+        look.line(*joined(map(line, windows)), look.palette.far, 1, 0.35, legend="Occurrences"),
+        look.line(
+            *line(kernel.reshape(len(kernel), -1)), look.palette.group(number), 3, legend="Kernel"
+        ),
     ]
     return look.figure(layers, axis.label, "Relative size")
 
@@ -132,13 +134,13 @@ def _reach(found: Spectrum, margin: float) -> int:
 def _lanes(lines: Sequence[Line], order: Sequence[int], label: str, look: Look) -> hv.Overlay:
     """A line for each kernel, the first of `order` at the top."""
     heights, colours = -np.argsort(order), look.palette.groups
-    placed = [
-        (x, height + 0.85 * _spanning(y)) for (x, y), height in zip(lines, heights, strict=True)
-    ]
-    layers = [
-        look.line(*joined(placed[first :: len(colours)]), colour, 1.3)
-        for first, colour in enumerate(colours[: len(lines)])
-    ]
+    layers = []
+    for first, colour in enumerate(colours[: len(lines)]):
+        own = range(first, len(lines), len(colours))
+        x, values = joined(lines[k] for k in own)
+        _, y = joined((lines[k][0], heights[k] + 0.85 * _spanning(lines[k][1])) for k in own)
+        numbers = np.repeat(np.add(own, 1), [len(lines[k][0]) + 1 for k in own])
+        layers.append(look.line(x, y, colour, 1.3, kernel=numbers, value=values))
     ticks = [(heights[k], str(k + 1)) for k in order[:: -(-len(order) // _NAMED_LANES)][::-1]]
     return look.figure(layers, label, "Kernel", yticks=ticks)
 

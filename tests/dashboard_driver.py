@@ -109,7 +109,7 @@ class Tab:
         return self.page.get_by_label(label, exact=True).filter(visible=True)
 
     def go(self, name):
-        self.page.get_by_role("tab", name=name).click()
+        self.page.get_by_role("tab", name=name).first.click()
 
     def wait_for(self, text):
         self.page.get_by_text(text).filter(visible=True).first.wait_for()

@@ -21,7 +21,6 @@ class FigureDialog:
         self._title = pmui.TextInput(
             label="Title",
             value=drawing.title,
-            value_input=drawing.title,
             sizing_mode="stretch_width",
             **COMPACT,
         )
@@ -52,7 +51,7 @@ class FigureDialog:
 
     def reopen(self, drawing: Drawing, name: str) -> None:
         self._drawing, self._name = drawing, name
-        self._title.param.update(value=drawing.title, value_input=drawing.title)
+        self._title.value = drawing.title
         self._style.recall()
         self._dialog.open = True
         self._refresh()

@@ -6,24 +6,29 @@ import socket
 import sys
 import warnings
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 from tornado.websocket import WebSocketClosedError
 
 from ushapelet.errors import InputError
+from ushapelet.workers import Workers
 from ushapelet_app.state.jobs import cancel_all
 from ushapelet_app.state.warmup import start_warm_up
 
 _LOOPBACK = "127.0.0.1"
 
 
-def serve(files: list[Path], port: int, open_browser: bool) -> None:
+def serve(
+    files: list[Path], port: int, open_browser: bool, machine: Mapping[str, Any] = {}
+) -> None:
     """Serve until Ctrl-C. Every tab opens on `files`, or on a sample. Port 0 takes a free one."""
     port = _available(port)
+    Workers.create(**machine)  # so that a missing cluster or GPU is refused now, not at each run
     with _without_garbage_collection():
         from panel.io.server import get_server
 
@@ -31,7 +36,7 @@ def serve(files: list[Path], port: int, open_browser: bool) -> None:
 
         source = from_files(files) if files else None
         server = get_server(
-            {"/": lambda: create_app(source)},
+            {"/": lambda: create_app(source, machine)},
             title="ushapelet",
             address=_LOOPBACK,
             port=port,

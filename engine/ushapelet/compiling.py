@@ -8,6 +8,8 @@ from typing import Any
 
 import numba
 
+from ushapelet.lanes import vector_lanes
+
 # numba's cache notices edits to a loop's own file only, but loops call into distance/.
 _CALLEES = zlib.crc32(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("distance/*.py")))
@@ -17,7 +19,7 @@ _jit = partial(numba.njit, nogil=True, error_model="numpy", _nrt=False, no_cfunc
 
 
 def cached(jit: Callable[..., Any], function: Callable[..., Any]) -> Any:
-    function.__qualname__ += f"_{_CALLEES:08x}"
+    function.__qualname__ += f"_{_CALLEES:08x}_{vector_lanes()}"
     try:
         return jit(cache=True)(function)
     except RuntimeError:  # no cache folder is writable

@@ -1,7 +1,7 @@
 """Dataset: ragged, multichannel series in one buffer, with a table row per series."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -95,6 +95,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached views would each be pickled as a copy.
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.describe()}>"

@@ -7,13 +7,20 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ContextDecorator
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from threading import Lock
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ushapelet.checks import one_of, whole_number
 from ushapelet.errors import InputError
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 DEVICES = ("cpu", "cuda")
+
+# An executor, a Dask client or its scheduler's address; None for threads.
+Where: TypeAlias = "Executor | Client | str | None"
 
 Shared = TypeVar("Shared")
 Block = TypeVar("Block")
@@ -26,7 +33,15 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def _has_gpu() -> bool:
+def _remote(client: "Client | str", device: str) -> "Workers":
+    if not find_spec("distributed"):
+        raise InputError('Running on a cluster needs ushapelet installed with the extra "dask".')
+    from ushapelet.remote import RemoteWorkers
+
+    return RemoteWorkers.on(client, device)
+
+
+def _has_gpu(*_: object) -> bool:
     from numba import cuda
 
     return bool(cuda.is_available())
@@ -52,16 +67,18 @@ class Workers:
 
     @classmethod
     def create(
-        cls, n_jobs: int | None = None, executor: Executor | None = None, device: str = "cpu"
+        cls, n_jobs: int | None = None, executor: Where = None, device: str = "cpu"
     ) -> "Workers":
         """`n_jobs` threads (None or -1: one for each core), or the given executor."""
+        device = one_of("device", device, DEVICES)
         if n_jobs is None or n_jobs == -1:
             n_jobs = available_cores()
         n_jobs = whole_number("number of threads", n_jobs, 1)
-        workers = cls(
-            executor or _thread_pool(n_jobs), 2 * n_jobs, one_of("device", device, DEVICES)
-        )
-        if workers.device == "cuda" and not workers.executor.submit(_has_gpu).result():
+        if executor is None or isinstance(executor, Executor):
+            workers = cls(executor or _thread_pool(n_jobs), 2 * n_jobs, device)
+        else:
+            workers = _remote(executor, device)
+        if device == "cuda" and not all(workers.stream(_has_gpu, None, [None])):
             raise InputError(
                 'No CUDA GPU was found. Device "cuda" needs an NVIDIA card with its driver, and '
                 'ushapelet installed with the extra "cuda".'

@@ -34,11 +34,24 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     add("--balance", type=float, default=5, help="limit on the ratio of a cut's sides (default: 5)")
     add("--effort", type=float, default=1, help="multiplies the budget of strategy auto")
     add_run_arguments(parser)
+    add_machine_arguments(parser)
+
+
+def add_machine_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+    add("--device", default="cpu", help="cuda runs the exact search on an NVIDIA GPU")
+
+
+def machine_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given. They say where work runs, and change no result."""
+    options = {"executor": args.scheduler, "device": args.device}
+    return {name: value for name, value in options.items() if value not in (None, "cpu")}
 
 
 def search_options(args: argparse.Namespace) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in ("length", "strategy", "balance", "effort")}
-    return {**options, "random_state": args.seed, "n_jobs": args.threads}
+    return {**options, "random_state": args.seed, "n_jobs": args.threads, **machine_options(args)}
 
 
 def tell(note: str) -> None:

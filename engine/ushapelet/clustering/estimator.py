@@ -12,7 +12,7 @@ from ushapelet.clustering.run import cluster
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.lengths import Length
 from ushapelet.distance.windows import LARGEST_DISTANCE
-from ushapelet.workers import Workers, drain
+from ushapelet.workers import Where, Workers, drain
 
 
 class UShapeletClustering(ClusterMixin, TransformerMixin, BaseEstimator):
@@ -38,6 +38,8 @@ class UShapeletClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         balance: float = 5,
         effort: float = 1.0,
         n_jobs: int | None = None,
+        executor: Where = None,
+        device: str = "cpu",
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -48,6 +50,8 @@ class UShapeletClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         self.balance = balance
         self.effort = effort
         self.n_jobs = n_jobs
+        self.executor = executor
+        self.device = device
 
     def fit(self, X: Any, y: Any = None) -> "UShapeletClustering":
         """`y` is ignored, as are the labels of a Dataset."""

@@ -1,7 +1,6 @@
 """Clustering as a stream of snapshots."""
 
 from collections.abc import Generator, Iterable
-from concurrent.futures import Executor
 from typing import Any
 
 from ushapelet import checks
@@ -14,7 +13,7 @@ from ushapelet.discovery.lengths import Length
 from ushapelet.discovery.search import SearchSettings, choose_lengths
 from ushapelet.distance.signals import Signals
 from ushapelet.errors import InputError
-from ushapelet.workers import Workers
+from ushapelet.workers import Where, Workers
 
 METHODS = ("auto", "consensus", "split")
 
@@ -31,7 +30,7 @@ def cluster(
     effort: float = 1.0,
     random_state: Any = 0,
     n_jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: Where = None,
     device: str = "cpu",
 ) -> Generator[ClusterSnapshot, None, None]:
     """Cluster series by their u-shapelets. The last snapshot is the result.

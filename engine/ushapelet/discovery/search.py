@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ from ushapelet.discovery.track import OPENING_WORK, Track
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.errors import InputError
-from ushapelet.workers import Workers
+from ushapelet.workers import Where, Workers
 
 STRATEGIES = ("auto", "sush", "exact")
 # The pairs of windows that strategy "auto" may compare at effort 1: a few seconds on a laptop.
@@ -83,7 +82,7 @@ def search(
     effort: float = 1.0,
     random_state: Any = 0,
     n_jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: Where = None,
     device: str = "cpu",
 ) -> Generator[SearchSnapshot, None, None]:
     """Search for the u-shapelet with the largest gap. Stop at any snapshot; the last is the result.
@@ -93,7 +92,8 @@ def search(
               "auto" starts as SUSh and goes on towards exact within a budget
     balance   neither side of a cut may be this many times the size of the other
     effort    multiplies the budget of "auto"
-    n_jobs    threads, by default one for each core; or give an `executor`
+    n_jobs    threads, by default one for each core
+    executor  in place of threads: an executor, a Dask client or its scheduler's address
     device    "cuda" sweeps on an NVIDIA GPU
     """
     data = as_dataset(data)

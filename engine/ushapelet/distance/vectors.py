@@ -13,16 +13,15 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, codegen, types
+from numba.core import cgutils, types
 from numba.extending import models, register_model
+
+from ushapelet.lanes import vector_lanes
 
 # An instruction is called without its first argument, which a type checker cannot follow.
 intrinsic: Callable[..., Any] = numba.extending.intrinsic
 
-_FEATURES = getattr(numba.config, "CPU_FEATURES", None)
-if _FEATURES is None:
-    _FEATURES = codegen.get_host_cpu_features()
-LANES = 16 if "+avx512f" in _FEATURES else 8
+LANES = vector_lanes()
 SORT_LANES = 32
 
 _FLOAT = ir.FloatType()

@@ -42,6 +42,8 @@ class Windows:
     total   the number of windows, counting flat and broken ones: a measure of work
     """
 
+    kept_on_workers = True  # with the packs that they have built
+
     def __init__(
         self,
         signals: Signals,

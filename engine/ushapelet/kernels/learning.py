@@ -1,7 +1,6 @@
 """Learn kernels (section 3.1 of Heidari Kapourchali's thesis), as a generator of snapshots."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -17,7 +16,7 @@ from ushapelet.kernels.plan import Batches, Length
 from ushapelet.kernels.pursuit import RULES, framed
 from ushapelet.kernels.results import METHODS, KernelSnapshot, Stage
 from ushapelet.kernels.training import State, Trainer, admissible
-from ushapelet.workers import Workers
+from ushapelet.workers import Where, Workers
 
 _SLOPE_POINTS = 5
 _SETTLING_ROUNDS = 3
@@ -42,7 +41,7 @@ def learn(
     tol: float = 3e-3,
     random_state: Any = 0,
     n_jobs: int | None = None,
-    executor: Executor | None = None,
+    executor: Where = None,
 ) -> Generator[KernelSnapshot, None, None]:
     """Snapshots of the waveforms that the data is made of. The last one is the result.
 

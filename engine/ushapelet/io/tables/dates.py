@@ -73,8 +73,8 @@ def to_clock(cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> 
     """Times such as 14:30, 2:30:05 PM, 01:05.25 (minutes and seconds) or 2 days 00:00:10."""
     parts = pc.extract_regex(
         pc.utf8_trim(cells, " '"),
-        r"(?i)^\s*(?:(?P<n>-?)(?P<d>\d+) days?,? \+?)?(?P<h>\d+):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?"
-        r"(?:[.,](?P<f>\d+))? ?(?P<p>[ap]?)m?\s*$",
+        r"(?i)^\s*(?:(?P<n>-?)(?P<d>\d{1,5}) days?,? \+?)?(?P<h>\d{1,6}):(?P<m>[0-5]\d)"
+        r"(?::(?P<s>[0-5]\d))?(?:[.,](?P<f>\d+))? ?(?P<p>[ap]?)m?\s*$",
     )
     if parts.null_count > cells.null_count:
         row = pc.index(pc.and_(pc.is_null(parts), pc.is_valid(cells)), True).as_py()

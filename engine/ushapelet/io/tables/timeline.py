@@ -182,7 +182,7 @@ def _sorted(ticks: np.ndarray, series: np.ndarray) -> Timeline:
     fitted = _fit_grid(elapsed, within, steps, step) if step and not repeats else None
     positions = np.empty_like(order)
 
-    if fitted:
+    if fitted and np.abs(elapsed).max() / fitted < 2**53:
         places = np.rint(elapsed / fitted).astype(np.int64)
         lengths = places[starts + counts - 1] + 1
         skipped = np.rint(steps[steps > 1.5 * fitted] / fitted) - 1

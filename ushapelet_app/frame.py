@@ -12,16 +12,22 @@ from bokeh.io import curdoc
 from markupsafe import Markup
 from panel.util import edit_readonly
 
-from ushapelet_app.state.sources import Request, Source, from_sample
+from ushapelet_app.project import Project
+from ushapelet_app.state.keeping import Keeping
+from ushapelet_app.state.sources import Request, Source, from_sample, is_project
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.connection import Connection
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.offer import Offer
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion
 from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
 
-# In the order of the header's tabs. Each takes (workspace, painter), and is imported when opened.
+# In the order of the header's tabs. Each is imported when it is opened.
 PAGES = {
     "Data": "ushapelet_app.pages.data:DataPage",
     "Search": "ushapelet_app.pages.search:SearchPage",
@@ -29,6 +35,7 @@ PAGES = {
     "Kernels": "ushapelet_app.pages.kernels:KernelsPage",
     "Evaluate": "ushapelet_app.pages.evaluate:EvaluatePage",
     "Export": "ushapelet_app.pages.export:ExportPage",
+    "Project": "ushapelet_app.pages.project:ProjectPage",
 }
 
 _HEADER = 48
@@ -43,20 +50,34 @@ _FRAME = {
     "& .main-scroll": {"overflowY": "auto"},
 }
 _TABS = {
-    "& .MuiTab-root": {"color": "#a9b6ca", "minHeight": _HEADER},
+    "& .MuiTab-root": {"color": "#a9b6ca", "minHeight": _HEADER, "minWidth": 0, "px": 1.75},
     "& .MuiTab-root.Mui-selected": {"color": "#fff"},
     "& .MuiTabs-indicator": {"backgroundColor": "#f0730f", "height": 3},
 }
+_SAVE = """
+button.outlined { height: 30px; padding: 0 10px; color: #fff }
+button:hover { background: #fff2 }
+p { position: absolute; right: 0; width: 40ch; padding: 8px; border-radius: 8px; background: #fff }
+"""
+# The tab that this one replaces may still be finishing its work, or writing it.
+_LOOK_AGAIN_MS = (2_500, 8_000)
 
 
-def create_app(source: Source | None = None, machine: Mapping[str, Any] = {}) -> pmui.Page:
+def create_app(
+    source: Source | Project | None = None, machine: Mapping[str, Any] = {}
+) -> pmui.Page:
     """The page of the tab that is being opened, on `source` or on the Trace sample."""
     pn.extension("tabulator", respect_explicit_sizing=True)
     workspace = Workspace(source or from_sample("trace"), machine)
-    pn.state.on_session_destroyed(lambda _: workspace.close())
-    painter = Painter(curdoc(), workspace.poll)
+    keeping = Keeping(workspace)
+    pn.state.on_session_destroyed(lambda _: _close(workspace, keeping))
+    painter = Painter(curdoc(), keeping.poll)
     painter.wake_on(workspace.param.activity)
+    for delay in _LOOK_AGAIN_MS:
+        curdoc().add_timeout_callback(partial(keeping.look), delay)
 
+    if not isinstance(source, Project):
+        workspace.page = "Data" if workspace.source.uncut else "Search"
     menu = _menu(workspace)
     loaded = Text(align="center")
 
@@ -66,7 +87,9 @@ def create_app(source: Source | None = None, machine: Mapping[str, Any] = {}) ->
 
     name_source()
     workspace.param.watch(name_source, "source")
-    pages = Switcher(menu, [partial(_build, page, workspace) for page in PAGES.values()], painter)
+    pages = Switcher(menu, [partial(_build, name, workspace, keeping) for name in PAGES], painter)
+    save = SaveButton(workspace, "outlined", stylesheets=[_SAVE], css_classes=["save-project"])
+    unseen = Connection(keeping.identify), UnsavedQuestion(workspace)
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
     page = pmui.Page(
@@ -74,8 +97,8 @@ def create_app(source: Source | None = None, machine: Mapping[str, Any] = {}) ->
         logo=LOGO,
         favicon=LOGO,
         site_url="",
-        header=[menu, loaded, _drop_target(workspace)],
-        main=[pn.Column(pages, sizing_mode="stretch_both", margin=GAP)],
+        header=[menu, loaded, save, _drop_target(workspace)],
+        main=[stack(Offer(workspace, keeping), pages, *unseen, margin=GAP)],
         busy_indicator=None,
         theme_config=THEME,
         sx=_FRAME,
@@ -87,22 +110,32 @@ def create_app(source: Source | None = None, machine: Mapping[str, Any] = {}) ->
     return page
 
 
-def _build(page: str, workspace: Workspace, painter: Painter) -> pn.viewable.Viewer:
-    return resolve_name(page)(workspace, painter)
+def _build(name: str, workspace: Workspace, keeping: Keeping, painter: Painter) -> Any:
+    state = (workspace, keeping) if name == "Project" else (workspace,)
+    return resolve_name(PAGES[name])(*state, painter)
+
+
+def _close(workspace: Workspace, keeping: Keeping) -> None:
+    keeping.close()
+    workspace.close()
 
 
 def _menu(workspace: Workspace) -> pmui.TabMenu:
     names = list(PAGES)
-    workspace.page = "Data" if workspace.source.uncut else "Search"
-    menu = pmui.TabMenu(items=names, active=names.index(workspace.page), margin=(0, 24), sx=_TABS)
+
+    def place() -> int:
+        return names.index(workspace.page) if workspace.page in names else 0
+
+    menu = pmui.TabMenu(items=names, active=place(), margin=(0, 16), sx=_TABS)
     menu.param.watch(lambda event: setattr(workspace, "page", names[event.new]), "active")
-    workspace.param.watch(lambda event: setattr(menu, "active", names.index(event.new)), "page")
+    workspace.param.watch(lambda _: setattr(menu, "active", place()), "page")
     return menu
 
 
 def _drop_target(workspace: Workspace) -> FilePicker:
     def take(paths: list[Path]) -> None:
-        if workspace.page == "Clusters" and workspace.clusters.take_drop:
+        invited = workspace.page == "Clusters" and not is_project(paths[0])
+        if invited and workspace.clusters.take_drop:
             workspace.clusters.take_drop(paths)
             return
         workspace.open(Request(tuple(paths)))
@@ -112,5 +145,5 @@ def _drop_target(workspace: Workspace) -> FilePicker:
         workspace.refuse(message)
         workspace.page = "Data"
 
-    text = "Drop files or a folder to open them"
+    text = "Drop files, a folder or a project to open them"
     return FilePicker(workspace.uploads, take, refuse, kind="drop", text=text)

@@ -92,6 +92,7 @@ def test_new_data_drops_the_results_of_the_old(workspace, search, settle):
     workspace.clusters.start()
     workspace.load(lambda: from_sample("basic_motions"))
     settle()
+    workspace.go_on()
     assert len(search.data) == len(workspace.clusters.data) == 80
     assert (search.shown, search.snapshot, search.survey, search.series) == (None, None, None, 0)
     assert workspace.clusters.grouping is None

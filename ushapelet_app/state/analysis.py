@@ -1,6 +1,7 @@
 """What a search and a clustering have in common: data, settings, a job and its newest result."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -44,6 +45,31 @@ class Analysis(param.Parameterized):
         with param.parameterized.batch_call_watchers(self):
             self.param.update(data=data, snapshot=None, stale=False)
             self._clear()
+
+    def restore(self, ran_with: Mapping[str, Any], report: Any, done: bool, seconds: float) -> None:
+        """Take a stored run's settings and last report, as if it had just ended."""
+        for job in self.jobs:
+            job.reset()
+        with param.parameterized.batch_call_watchers(self):
+            self.snapshot = None
+            self._clear()
+        self.take_settings(ran_with)
+        self.ran_with = self._running_with = self.settings.arguments() | dict(ran_with)
+        self.job.param.update(status="done" if done else "stopped", elapsed=seconds)
+        self._accept(report)
+
+    def take_settings(self, arguments: Mapping[str, Any]) -> None:
+        """The reverse of `settings.arguments`. A value that its field cannot hold is left out."""
+        fields, values = self.settings.param, {}
+        for name in self.settings.arguments().keys() & arguments.keys():
+            value = arguments[name]
+            if isinstance(value, list):
+                value = (", " if name == "length" else " ").join(map(str, value))
+            with suppress(ValueError, TypeError):
+                value = fields[name].default if value is None else value
+                fields[name]._validate(value)
+                values[name] = value
+        self.settings.param.update(values)
 
     def _accept(self, report: Any) -> None:
         with param.parameterized.batch_call_watchers(self):

@@ -11,7 +11,9 @@ from ushapelet.errors import InputError
 
 if TYPE_CHECKING:
     from ushapelet.io import Reading
+    from ushapelet_app.project import Project
 
+PROJECT_SUFFIX = ".ushapelet"
 _PARTS = ("sheet", "variable")
 
 
@@ -20,11 +22,13 @@ class Request:
     """Files to read, and the user's own corrections. What the reader decided is not among them.
 
     `labels` is apart from the corrections, so that no typed text is ever taken for a path.
+    The files of a project are not `at_hand`: their paths are mere names, and are never read.
     """
 
     paths: tuple[Path, ...]
     corrections: Mapping[str, Any] = field(default_factory=dict)
     labels: Path | None = None
+    at_hand: bool = True
 
     @property
     def name(self) -> str:
@@ -81,8 +85,18 @@ class Source:
         return replace(self, data=self.earlier[-1], earlier=self.earlier[:-1])
 
 
-def from_files(paths: Sequence[Path]) -> Source:
-    return _read(Request(tuple(paths)))
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_SUFFIX
+
+
+def from_files(paths: Sequence[Path]) -> "Source | Project":
+    if not any(map(is_project, paths)):
+        return _read(Request(tuple(paths)))
+    if len(paths) > 1:
+        raise InputError("A project holds its own data. Open it alone, without other files.")
+    from ushapelet_app.project import open_project
+
+    return open_project(paths[0])
 
 
 def from_sample(name: str) -> Source:
@@ -108,6 +122,10 @@ def answer(request: Request, recipe: Sequence[Mapping[str, Any]] = ()) -> Source
 
 
 def _read(request: Request) -> Source:
+    if not request.at_hand:
+        raise InputError(
+            f"A project holds the data as it was read. To read it another way, open {request.name}."
+        )
     options = {**request.corrections, "labels": request.labels}
     reading = ushapelet.io.read(request.paths, **options)
     return Source(

@@ -67,7 +67,8 @@ class Offer(pn.viewable.Viewer):
         self._asked = False
 
     def _draw(self, *_: object) -> None:
-        keeping, parts = self._keeping, []
+        keeping = self._keeping
+        parts: list[pn.viewable.Viewable] = []
         offered = [] if self._answered else [c for c in keeping.copies if not c.dismissed]
         if offered:
             copy, more = offered[0], " The Project page lists more." * (len(offered) > 1)

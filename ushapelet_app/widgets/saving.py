@@ -20,6 +20,7 @@ from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.text import Text
 
 _TEXT = Markup('<p style="font-size: 14px">{}</p>')
+_SAVED = "The project has gone to your browser’s downloads. It brings these results back."
 
 
 class SaveButton(Download):
@@ -78,26 +79,24 @@ class UnsavedQuestion(pn.viewable.Viewer):
             open=True,
             sx={"& .MuiDialog-paper": {"backgroundImage": "none"}},
         )
-        self._dialog.param.watch(lambda event: event.new or self._cancel(), "open")
-        self._layout.append(self._dialog)
+        self._dialog.param.watch(lambda event: None if event.new else self._cancel(), "open")
 
     def _cancel(self) -> None:
         self._workspace.pending = None
 
     def _draw(self, *_: object) -> None:
         workspace = self._workspace
-        if workspace.pending and not self._layout.objects:
-            self._build()
         if workspace.pending:
+            if not self._layout.objects:
+                self._build()
             unsaved = workspace.history.unsaved
             self._text.say(_TEXT.format(_warning(workspace) if unsaved else _SAVED))
             label, colour = ("Discard them and go on", "error") if unsaved else ("Go on", "primary")
             self._go_on.param.update(label=label, color=colour)
+            if not self._layout.objects:
+                self._layout.append(self._dialog)
         if self._layout.objects:
             self._dialog.open = workspace.pending is not None
-
-
-_SAVED = "The project has gone to your browser’s downloads. It brings these results back."
 
 
 def _warning(workspace: Workspace) -> str:

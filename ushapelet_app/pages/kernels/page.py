@@ -38,7 +38,7 @@ _STAGES = {
 class KernelsPage(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace, painter: Painter) -> None:
         super().__init__()
-        kernels = workspace.add(Kernels(workspace.source.data, workspace.search))
+        kernels = workspace.kernels
         settings = kernels.settings.param
         fields = [
             pmui.Select.from_param(settings.method, width=145, **SELECT),

@@ -8,7 +8,7 @@ from ushapelet.evaluation import QUESTIONS, evaluate
 from ushapelet.workers import drain
 from ushapelet_app.pages.evaluate.parts import legend, table_html
 from ushapelet_app.plots.evaluation import figures
-from ushapelet_app.state.evaluate import FIELDS, Evaluate
+from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.state.sources import from_sample
 from ushapelet_app.state.study_files import readable
 from voices import recordings, voice
@@ -55,7 +55,7 @@ def test_numbers_are_written_to_suit_their_column():
 
 def test_a_result_is_kept_until_another_is_finished_or_the_data_changes(workspace, settle):
     workspace.adopt(from_sample("power_demand"))
-    state = workspace.add(Evaluate(workspace.source.data))
+    state = workspace.evaluate
     assert list(FIELDS) == list(QUESTIONS)
     assert "needs a label" in state.studies["classification"].obstacle
     study = state.studies["prediction"]

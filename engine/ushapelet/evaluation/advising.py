@@ -1,7 +1,8 @@
 """Which method, how many kernels and how long (sections 4.3 to 4.5), measured on the data."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ _WHILE_SWEEPING = 8
 # In shares of the variance: what is not worth more or longer kernels, or another method.
 _NEAR, _TIE = 0.02, 0.01
 _ENOUGH_ACTIVE = 0.5
+_Trial = Generator[StudyResult, None, pd.DataFrame]
 
 
 @study
@@ -64,25 +66,12 @@ def advice(
         yield run.report("Measuring the structure")
     thumb = rule_of_thumb(pd.DataFrame(rows).median(numeric_only=True))
 
-    first, chosen = min(counts, key=lambda n: abs(n - _WHILE_SWEEPING)), {}
+    chosen = {}
     for method, name in METHOD_NAMES.items():
-        tried = {}
-        for size in sizes:
-            tried[first, size] = yield from _trial(run, train, test, method, first, size, natural)
-        run.extend(lengths=(swept := pd.concat(tried.values())))
-        size = int(_least(swept[swept["method"] == name])["length"])
-        for count in counts:
-            if (count, size) not in tried:
-                tried[count, size] = yield from _trial(
-                    run, train, test, method, count, size, natural
-                )
-        run.extend(numbers=(swept := pd.concat([tried[count, size] for count in counts])))
-        own = swept[swept["method"] == name]
-        lively = own[own["activity"] >= _ENOUGH_ACTIVE]
-        chosen[name] = _least(lively if len(lively) else own)
-        if method == "sparse":
-            random = swept[swept["method"] == RANDOM].set_index("n_kernels", drop=False)
-            baseline = random.loc[chosen[name]["n_kernels"]]
+        trial = partial(_trial, run, train, test, natural, method)
+        chosen[name] = yield from _sweep(run, name, trial, counts, sizes)
+    random = run.table("numbers")[run.table("numbers")["method"] == RANDOM]
+    baseline = random[random["n_kernels"] == chosen[METHOD_NAMES["sparse"]]["n_kernels"]].iloc[0]
     summary = pd.DataFrame([*chosen.values(), baseline]).infer_objects()
     swept = pd.concat([run.table("lengths"), run.table("numbers")])
     peaks = swept.groupby("method", sort=False)["explained"].max().drop(RANDOM)
@@ -101,7 +90,7 @@ def advice(
     }
     run.keep(summary=_summary(summary), recommendation=pd.DataFrame(reasons))
     ours, plain = (round(100 * row["explained"]) for row in (chosen[best], baseline))
-    lead = "against" if ours > plain else "though that is no better than"
+    lead = "against" if ours > plain + 100 * _NEAR else "which is hardly or no more than the"
     yield run.finish(
         f"Use {in_sentence(best)} with {count} kernel{'s' * (count > 1)} of {span}: that explains "
         f"{ours}% of the variance of unseen data, {lead} {plain}% for random kernels."
@@ -142,11 +131,29 @@ def _lengths(train: Dataset, lengths: Sequence[int | str] | None) -> tuple[int, 
     return natural, sorted(set(map(int, sizes)))
 
 
+def _sweep(
+    run: Run, name: str, trial: Callable[[int, int], _Trial], counts: list[int], sizes: list[int]
+) -> Generator[StudyResult, None, pd.Series]:
+    """Each length at a middling number, then each number at the chosen length; the row chosen."""
+    first, tried = min(counts, key=lambda n: abs(n - _WHILE_SWEEPING)), {}
+    for size in sizes:
+        tried[first, size] = yield from trial(first, size)
+    run.extend(lengths=(swept := pd.concat(tried.values())))
+    size = int(_least(swept[swept["method"] == name])["length"])
+    for count in counts:
+        if count != first:
+            tried[count, size] = yield from trial(count, size)
+    run.extend(numbers=(swept := pd.concat([tried[count, size] for count in counts])))
+    own = swept[swept["method"] == name]
+    lively = own[own["activity"] >= _ENOUGH_ACTIVE]
+    return _least(lively if len(lively) else own)
+
+
 def _trial(
-    run: Run, train: Dataset, test: Dataset, method: str, count: int, size: int, natural: int
-) -> Generator[StudyResult, None, pd.DataFrame]:
+    run: Run, train: Dataset, test: Dataset, natural: int, method: str, count: int, size: int
+) -> _Trial:
     """One step: a row for the method's kernels and, with sparse coding, one for random ones."""
-    dictionary = yield from run.learn(train, method, count, size, _ROUNDS)
+    dictionary = yield from run.learn(train, method, count, size, max_rounds=_ROUNDS)
     found = {METHOD_NAMES[method]: dictionary}
     if method == "sparse":
         found[RANDOM] = books.random_like(dictionary, run.rng)

@@ -10,6 +10,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run
+from ushapelet.evaluation.sound import lively_windows
 from ushapelet.kernels import plan
 from ushapelet.kernels.budget import rank
 from ushapelet.kernels.encoding import tallies
@@ -18,7 +19,7 @@ from ushapelet.kernels.sampling import at_most
 from ushapelet.workers import Workers, drain
 
 RANDOM = "Random kernels"
-_SCORED_SAMPLES = 1 << 17
+_SCORED_SAMPLES, _HEARD_SAMPLES = 1 << 17, 1 << 21
 _ACTIVE = 0.1
 _BEST_DB = 80.0
 
@@ -51,9 +52,13 @@ def learn_each(
 
     As in the thesis, every dictionary is then used by plain matching pursuit.
     """
-    found = {}
+    found, sparsity = {}, 1.0
+    if plan.is_audio(train):
+        # Or every kernel would go to the loud vowels, and none to the quiet, high sounds.
+        train = at_most(train, _HEARD_SAMPLES, _HEARD_SAMPLES // 64, run.rng)
+        train, sparsity = lively_windows(train, 2 * length), 0.5
     for method, name in METHOD_NAMES.items():
-        found[name] = yield from run.learn(train, method, count, length)
+        found[name] = yield from run.learn(train, method, count, length, sparsity=sparsity)
     sparse = replace(found[METHOD_NAMES["sparse"]], background=np.zeros(len(train.channels)))
     alike = {name: replace(sparse, kernels=own.kernels) for name, own in found.items()}
     return alike | {RANDOM: random_like(sparse, run.rng)}

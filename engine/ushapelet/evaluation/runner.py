@@ -16,12 +16,14 @@ from ushapelet.evaluation.holdout import Parts
 from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
 from ushapelet.io.problems import about
 from ushapelet.kernels.learning import learn
+from ushapelet.kernels.plan import is_audio
 from ushapelet.kernels.results import Dictionary
 from ushapelet.workers import Workers, serially
 
 Snapshots = Generator[StudyResult, None, None]
 Settings = ParamSpec("Settings")
-ROUNDS = 5
+# Most of what learning gains, it gains in these rounds. Those of sound cost far more.
+_ROUNDS, _SOUND_ROUNDS = 5, 3
 
 
 def study(function: Callable[Settings, Snapshots]) -> Callable[Settings, Snapshots]:
@@ -67,16 +69,13 @@ class Run:
         return snapshot
 
     def learn(
-        self, data: Dataset, method: str, count: int, length: int, rounds: int = ROUNDS
+        self, data: Dataset, method: str, count: int, length: int, **options: Any
     ) -> Generator[StudyResult, None, Dictionary]:
         """One step: learn a dictionary, short of settling it and of counting in all the data."""
         stage = f"{METHOD_NAMES[method]}: learning {count} kernels of {length:,} samples"
         yield self.report(stage)
-        options: dict[str, Any] = {
-            "max_rounds": rounds,
-            "random_state": self.seed,
-            "n_jobs": self.n_jobs,
-        }
+        rounds = options.setdefault("max_rounds", _SOUND_ROUNDS if is_audio(data) else _ROUNDS)
+        options |= {"random_state": self.seed, "n_jobs": self.n_jobs}
         with about("In the part to learn from"):
             snapshots = learn(data, method, count, length, **options)
         with closing(snapshots):

@@ -52,14 +52,16 @@ def resampled(data: Dataset, rate: float) -> Dataset:
 
 
 def lively_windows(data: Dataset, size: int) -> Dataset:
-    """One channel in windows of up to `size` samples, each of mean 0 and power 1, less pauses."""
+    """Windows of up to `size` samples, each of mean 0 and power 1, less the pauses."""
     windows = excerpts(data, cut(data, size))
-    curves = Curves.of(windows, 0)
-    power = np.nan_to_num(curves.spreads() ** 2)
+    channels = [Curves.of(windows, channel).centred() for channel in range(len(data.channels))]
+    power = np.mean([np.nan_to_num(curves.spreads() ** 2) for curves in channels], axis=0)
     if not power.any():
-        raise InputError("The data is silent or constant, in whole or in the part held out.")
-    values = curves.standardised().values[:, np.newaxis]
-    return replace(windows, values=values, starts=curves.starts).take(power > _PAUSE * power.mean())
+        raise InputError("The data is silent or constant, in whole or in one of its two parts.")
+    sizes = np.repeat(np.sqrt(np.where(power, power, 1)), windows.lengths)
+    values = np.column_stack([curves.values / sizes for curves in channels])
+    windows = replace(windows, values=values, starts=channels[0].starts)
+    return windows.take(power > _PAUSE * power.mean())
 
 
 def by_label(data: Dataset, otherwise: str) -> dict[str, Dataset]:

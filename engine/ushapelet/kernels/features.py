@@ -33,7 +33,10 @@ _FARTHEST = 6.0
 
 
 class Shelf(NamedTuple):
-    """(kernel, sample) kernels for the means of `pooling` samples, or for their differences."""
+    """(kernel, sample) kernels for the means of `pooling` samples, or for their differences.
+
+    Each is there twice, the second time upside down.
+    """
 
     pooling: int
     differenced: bool
@@ -102,7 +105,7 @@ def learn_bank(
                 sample, method, count, size, max_rounds=_ROUNDS, random_state=rng, n_jobs=n_jobs
             )
             kernels = drain(islice(snapshots, _ROUNDS + 1)).kernels
-            shelves.append(Shelf(pooling, differenced, np.array(kernels)))
+            shelves.append(Shelf(pooling, differenced, np.vstack([kernels, np.negative(kernels)])))
     if not shelves:
         raise InputError(
             f"These series have no shapes to learn. They must vary over {SHORTEST} samples or more."

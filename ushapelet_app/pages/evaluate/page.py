@@ -7,7 +7,6 @@ import panel_material_ui as pmui
 
 from ushapelet.evaluation import QUESTIONS
 from ushapelet_app.pages.evaluate.study import StudyView
-from ushapelet_app.state.evaluate import Evaluate
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
@@ -26,14 +25,13 @@ _LIST = {
 class EvaluatePage(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace, painter: Painter) -> None:
         super().__init__()
-        evaluate = workspace.add(Evaluate(workspace.source.data))
         items = [
             {"label": text, "secondary": name.capitalize()} for name, text in QUESTIONS.items()
         ]
         menu = pmui.MenuList(
             items=items, active=0, color="primary", margin=0, sizing_mode="stretch_width", sx=_LIST
         )
-        views = [partial(StudyView, workspace, evaluate, name) for name in QUESTIONS]
+        views = [partial(StudyView, workspace, name) for name in QUESTIONS]
         questions = stack(
             menu,
             width=210,

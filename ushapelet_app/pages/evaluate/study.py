@@ -10,8 +10,7 @@ from ushapelet_app.pages import wording
 from ushapelet_app.pages.evaluate.fields import field
 from ushapelet_app.pages.evaluate.outcome import Outcome
 from ushapelet_app.pages.evaluate.wording import ABOUT
-from ushapelet_app.state.evaluate import FIELDS, Evaluate
-from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.painter import Painter
@@ -19,15 +18,17 @@ from ushapelet_app.widgets.run_bar import RunBar
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
 
-_EMPTY = Markup('<div class="empty"><h2>{}</h2><p>{}</p>{}</div>')
+_EMPTY = Markup(
+    '<div class="empty"><h2>{}</h2><p>{}</p>'
+    '<div style="max-width: 60ch; text-align: left">{}</div></div>'
+)
 
 
 class StudyView(pn.viewable.Viewer):
-    def __init__(
-        self, workspace: Workspace, evaluate: Evaluate, name: str, painter: Painter
-    ) -> None:
+    def __init__(self, workspace: Workspace, name: str, painter: Painter) -> None:
         super().__init__()
-        self._evaluate, self._study = evaluate, evaluate.studies[name]
+        self._evaluate = evaluate = workspace.evaluate
+        self._study = evaluate.studies[name]
         shown, advanced = FIELDS[name]
         fields = [field(self._study, one, workspace.uploads) for one in shown]
         bar = RunBar(self._study, painter, "Run the study", self._describe, fields, advanced)
@@ -71,16 +72,12 @@ class StudyView(pn.viewable.Viewer):
         (about, sample), obstacle = ABOUT[name], self._study.obstacle
         if obstacle and sample:
             obstacle += f" To see the study at work, open the sample “{sample}” on the Data page."
-        warning = obstacle and Markup(
-            '<div style="max-width: 60ch; text-align: left">{}</div>'
-        ).format(notice(obstacle, "warning"))
-        self._empty.say(_EMPTY.format(QUESTIONS[name], about, warning))
+        self._empty.say(_EMPTY.format(QUESTIONS[name], about, notice(obstacle, "warning")))
 
 
 def apply(workspace: Workspace, result: StudyResult) -> None:
     """Open the Kernels page, and learn there with the recommended settings."""
-    workspace.page = "Kernels"
-    kernels = next(one for one in workspace.analyses if isinstance(one, Kernels))
+    workspace.page, kernels = "Kernels", workspace.kernels
     chosen = {name: result.settings[name] for name in ("method", "n_kernels")}
     kernels.settings.param.update(**chosen, length=str(result.settings["length"]), origin="signal")
     kernels.start()

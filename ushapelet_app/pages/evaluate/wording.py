@@ -1,6 +1,5 @@
 """What each study does, in the user's terms."""
 
-_SPEECH = "Speech"
 # What it does, and the sample that suits it.
 ABOUT = {
     "advice": (
@@ -11,12 +10,12 @@ ABOUT = {
     "reconstruction": (
         "Each method's kernels rebuild data that they have not seen, from more and more events. "
         "Random kernels show what learning adds.",
-        _SPEECH,
+        "Speech",
     ),
     "noise": (
         "Noise is added to data that the kernels have not seen, and they take it out again. A "
         "plain filter shows what they add. You can see, hear and save the result.",
-        _SPEECH,
+        "Speech",
     ),
     "prediction": (
         "Kernels from the earlier part of the data forecast the later part. They are set beside "
@@ -31,13 +30,13 @@ ABOUT = {
     "auditory": (
         "Each kernel of your sound is matched with a model of the ear's filters. Labels name the "
         "kinds of sound, and kernels of white noise are the baseline.",
-        _SPEECH,
+        "Speech",
     ),
     "hearing": (
         "A speaker's kernels are read like nerve fibres: their tuning, and how far it lies from "
         "that of reference speech. Labels name the speakers. These are research measures, not a "
         "diagnosis.",
-        _SPEECH,
+        "Speech",
     ),
     "subjects": (
         "Open a folder of recordings with a subfolder for each speaker, and choose a table with a "

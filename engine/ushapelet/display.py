@@ -11,7 +11,7 @@ _MOST_ROWS = 12
 _MOST_CLUSTERS = 60
 _STRETCHES = 50
 _COLOUR = "#2f7fe8"
-_CELL = Markup('<{0} style="text-align: left">{1}</{0}>')
+_CELL = Markup('<{0} style="text-align: left; padding: 2px 8px">{1}</{0}>')
 
 
 class Displayed:

@@ -52,6 +52,11 @@ def test_trace_is_clustered_explored_and_judged(tab):
     tab.card("confusion").get_by_text("50", exact=True).nth(3).wait_for()
     tab.button("Compare with k-means").click()
     tab.card("comparison").get_by_role("cell", name="k-means on orderlines").wait_for()
+    tab.go("Export")
+    tab.go("Tables")
+    tab.choose("Table", "comparison")
+    tab.card("tables").get_by_role("cell", name="k-means on orderlines").wait_for()
+    tab.go("Clusters")
 
     tab.go("Steps")
     dots = tab.dots("agreement")

@@ -136,6 +136,7 @@ def test_a_second_file_follows_the_model_and_survives_a_bad_one(
         np.testing.assert_array_equal(second.focus.grouping.labels, clusters.result.labels[::-1])
     assert "letter.txt" in second.error
     workspace.adopt(Source("other", clusters.data.take([0, 1, 2]), ""))
+    workspace.go_on()
     assert (second.source, second.focus.grouping) == (None, None)
 
 

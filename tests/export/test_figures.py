@@ -116,3 +116,10 @@ def test_kernels_in_lanes_give_their_own_values(export):
 def test_a_style_that_does_not_exist_is_refused(given):
     with pytest.raises(InputError, match=re.escape(str(*given.values()))):
         Style(**given)
+
+
+def test_long_names_that_differ_at_their_end_stay_apart_in_the_legend():
+    names = [f"{'Pump on the second floor, ' * 3}{end}" for end in ("no. 1", "no. 2")]
+    words = svg_text(render(lines(names), Style("one-column"), ["svg"])["svg"])
+    assert "…. 1" in words
+    assert "…. 2" in words

@@ -126,24 +126,26 @@ def _figure(plate: Plate, size: Size, inks: Inks) -> Figure:
         height = size.height / rows
     figure = Figure((size.width / _INCH, rows * height / _INCH), layout="constrained")
     FigureCanvasAgg(figure)
-    legend: dict[str, Artist] = {}
+    legend: list[tuple[str, Artist]] = []
     grid = figure.add_gridspec(rows, columns)
     for (row, column), drawing in zip(places, drawings, strict=True):
         axes = figure.add_subplot(grid[row, column])
         marks = Marks(axes, drawing, size, inks)
-        legend |= marks.draw()
+        legend += marks.draw()
         axes.grid(drawing.grid)
         axes.set_title(_wrapped(drawing.title, 0.8 * width, size))
-        margin = 2 * line + max((_width(name, size) for _, name in drawing.y.ticks), default=0)
+        margin = 3 * line + max((_width(name, size) for _, name in drawing.y.ticks), default=0)
         _set_axis(axes, "x", drawing.x, marks.x_unit, width - margin, size)
         _set_axis(axes, "y", drawing.y, 1, height - 2 * line, size)
-    if drawings[0].y.ticks and set(map(shorten, legend)) <= {n for _, n in drawings[0].y.ticks}:
-        legend = {}  # the rows are named already
-    if len(drawings) == 1 and 1 < len(legend) <= _MOST_LEGEND_ENTRIES:
-        widest = max(_width(name, size) for name in legend) + 2.7 * size.text * _POINT
+    names = [name for name, _ in legend]
+    on_the_axis = set(map(shorten, names)) <= {name for _, name in drawings[0].y.ticks}
+    if len(drawings) == 1 and 1 < len(legend) <= _MOST_LEGEND_ENTRIES and not on_the_axis:
+        widest = max(_width(name, size) for name in names) + 2.7 * size.text * _POINT
         lines = math.ceil(len(legend) / max(size.width // widest, 1))
         across = math.ceil(len(legend) / lines)
-        figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=across)
+        figure.legend(
+            [sample for _, sample in legend], names, loc="outside lower center", ncols=across
+        )
         if not size.fixed:
             figure.set_figheight((height + lines * line) / _INCH)
     figure.draw_without_rendering()

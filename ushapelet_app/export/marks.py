@@ -28,13 +28,13 @@ class Marks:
         self._axes, self._drawing, self._size, self._inks = axes, drawing, size, inks
         self.x_unit = _DAY_MS if drawing.x.dated else 1
 
-    def draw(self) -> dict[str, Artist]:
-        legend: dict[str, Artist] = {}
+    def draw(self) -> list[tuple[str, Artist]]:
+        legend = []
         for order, layer in enumerate(self._drawing.layers, 2):
             x, y = layer.columns["x"].to_numpy(float) / self.x_unit, layer.columns["y"].to_numpy()
             for name, sample in getattr(self, layer.kind)(layer, x, y, order) or ():
                 if name:
-                    legend.setdefault(shorten(printable(name), 40), sample)
+                    legend.append((shorten(printable(name), 40), sample))
         return legend
 
     def line(self, layer: Layer, x: np.ndarray, y: np.ndarray, order: int) -> Entries:
@@ -45,7 +45,8 @@ class Marks:
             for one in layers
             if one.kind == "line"
         )
-        dashes = self._inks.dashes(colour) if self._several("line") and not taken else "-"
+        told_apart = layer.name and self._several("line") and not taken
+        dashes = self._inks.dashes(colour) if told_apart else "-"
         look: dict[str, Any] = {
             "linestyle": dashes if layer.get("line_dash", default="solid") == "solid" else "--"
         }
@@ -70,7 +71,7 @@ class Marks:
                 "edgecolors": [edge],
                 "linewidths": 1.6 * self._size.marks,
             }
-            yield layer.name, self._axes.scatter(x, y, area, zorder=order, **rim)
+            self._axes.scatter(x, y, area, zorder=order, **rim)
             return
         look: dict[str, Any] = {"linewidths": 0, "zorder": order}
         if layer.get("colorbar"):

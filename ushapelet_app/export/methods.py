@@ -37,6 +37,7 @@ _APPROACHES = {
     "split": "by removing the near side of the best u-shapelet and searching the rest again "
     "(Ulanova et al., 2015)",
 }
+_RARE = "by setting apart small groups that a single measure separates from the rest"
 _LEARNERS = {
     "sparse": "sparse coding with matching pursuit",
     "spherical": "spherical clustering",
@@ -118,6 +119,8 @@ def _search(run: SearchRun) -> Sentences:
 
 
 def _clusters(bundle: Bundle, run: ClusterRun) -> Sentences:
+    from ushapelet_app.plots.clusters.marks import unedited
+
     result, seed = run.result, run.settings["random_state"]
     assert result.model
     asked, by_hand = run.settings["n_clusters"], 0
@@ -125,7 +128,10 @@ def _clusters(bundle: Bundle, run: ClusterRun) -> Sentences:
         asked = given["n_clusters"] if kind == "regroup" else asked
         by_hand = 0 if kind == "regroup" else by_hand + (kind != "rename")
     if result.approach in _APPROACHES:
-        yield f"The series were clustered {_APPROACHES[result.approach]} (seed {seed})."
+        found, ways = unedited(result).model, _APPROACHES[result.approach]
+        if found and found.rules and result.approach == "consensus":
+            ways = f"{ways}, and {_RARE}" if found.assigner else _RARE
+        yield f"The series were clustered {ways} (seed {seed})."
         count = f"set to {asked}" if asked else "chosen from the data"
         yield f"The number of clusters was {count}."
     else:

@@ -56,7 +56,7 @@ def _loading(bundle: Bundle) -> Lines:
     elif request is None:
         yield "data = ...  # your series"
     else:
-        if any(map(_is_upload, _paths(bundle))):
+        if any(map(_is_bare, _paths(bundle))):
             yield "# Run this in the folder that holds the files."
         files = [_path(path) for path in request.paths]
         labels = {"labels": _path(request.labels)} if request.labels else {}
@@ -170,13 +170,14 @@ def _paths(bundle: Bundle) -> list[Path]:
 
 
 def _is_at_home(path: Path) -> bool:
-    return path.absolute().is_relative_to(Path.home()) and not _is_upload(path)
+    return path.absolute().is_relative_to(Path.home()) and not _is_bare(path)
 
 
-def _is_upload(path: Path) -> bool:
-    """Whether it is a copy that the browser sent, in a batch's folder within a tab's."""
+def _is_bare(path: Path) -> bool:
+    """Whether only its name is of use: it is not there, or is a tab's copy of an upload."""
     tab = path.parent.parent
-    return tab.parent == Path(gettempdir()) and tab.name.startswith("ushapelet-")
+    uploaded = tab.parent == Path(gettempdir()) and tab.name.startswith("ushapelet-")
+    return uploaded or not path.exists()
 
 
 def _path(path: Path) -> str:
@@ -184,4 +185,4 @@ def _path(path: Path) -> str:
     if _is_at_home(path):
         within = path.absolute().relative_to(Path.home())
         return _Code(f"Path.home() / {_literal(within.as_posix())}")
-    return path.name if _is_upload(path) else path.absolute().as_posix()
+    return path.name if _is_bare(path) else path.absolute().as_posix()

@@ -54,4 +54,5 @@ def label_codes(data: Dataset) -> tuple[np.ndarray, list[str]]:
 
 
 def shorten(text: str, limit: int = 16) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+    """The end is kept too, since that is where long names often differ."""
+    return text if len(text) <= limit else f"{text[: limit - 4]}…{text[-3:]}"

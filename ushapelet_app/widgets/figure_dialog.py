@@ -9,6 +9,7 @@ from ushapelet_app.export.drawing import Drawing, Plate
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.figure_view import FigureView
+from ushapelet_app.widgets.style import DIALOG
 from ushapelet_app.widgets.style_fields import StyleFields
 
 
@@ -44,7 +45,7 @@ class FigureDialog:
             close_on_click=True,
             width_option="md",
             open=True,
-            sx={"& .MuiDialog-paper": {"backgroundImage": "none"}},
+            sx=DIALOG,
         )
         self.layout = pn.Column(self._dialog, margin=0, styles={"position": "absolute"})
         self._refresh()
@@ -57,5 +58,5 @@ class FigureDialog:
         self._refresh()
 
     def _refresh(self) -> None:
-        titled = replace(self._drawing, title=self._title.value_input)
+        titled = replace(self._drawing, title=self._title.value_input or "")
         self._view.show(Plate(self._name, "", ((titled,),)), self._style.style)

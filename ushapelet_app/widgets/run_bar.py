@@ -12,7 +12,7 @@ from ushapelet_app.state.warmup import engine_ready
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import SURFACE
+from ushapelet_app.widgets.style import DIALOG, SURFACE
 from ushapelet_app.widgets.text import Text, notice
 
 _COMPILING = (
@@ -124,7 +124,7 @@ class RunBar(pn.viewable.Viewer):
                 show_close_button=True,
                 close_on_click=True,
                 open=True,
-                sx={"& .MuiDialog-paper": {"backgroundImage": "none"}},
+                sx=DIALOG,
             )
             self._dialogs.append(self._dialog)
         self._dialog.open = True

@@ -32,6 +32,10 @@ SURFACE = {
     "border-radius": "10px",
     "box-sizing": "border-box",
 }
+DIALOG = {
+    "& .MuiDialog-paper": {"backgroundImage": "none"},
+    "& [aria-label=close]": {"color": "text.secondary"},
+}
 
 
 def _theme(

@@ -1,7 +1,6 @@
 """How good the clusters are: against labels, on their own, and beside k-means."""
 
 from collections.abc import Generator
-from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,11 +27,6 @@ _MOST_LABELS = 40
 class _Separation(NamedTuple):
     silhouette: float
     confusion: pd.DataFrame | None
-
-
-class _Compared(NamedTuple):
-    table: pd.DataFrame
-    progress: float
 
 
 class Evaluation(pn.viewable.Viewer):
@@ -133,9 +127,10 @@ class Evaluation(pn.viewable.Viewer):
         card, report = self._comparison, self._clusters.comparison
         result = self._judged(card)
         self._compare.visible = bool(result) and report.job.status == "idle"
+        known = known_labels(self._clusters.data)
         against = (
             "Each method is scored against your labels."
-            if known_labels(self._clusters.data) is not None
+            if known is not None
             else "With no labels, this shows how alike the methods’ clusters are to these, not "
             "which are better."
         )
@@ -150,7 +145,7 @@ class Evaluation(pn.viewable.Viewer):
         if result and report.value:
             rows = (
                 [method, *(f"{scores[key]:z.2f}" for key in SCORES)]
-                for method, scores in report.value.table.iterrows()
+                for method, scores in report.value.table(known).iterrows()
             )
             card.fill(["Method", *(name for name, _ in SCORES.values())], rows)
         elif result:
@@ -174,17 +169,10 @@ def _separation(data: Dataset, result: ClusterSnapshot) -> Generator[_Separation
     yield _Separation(quality.silhouette(result), confusion)
 
 
-def _compared(
-    data: Dataset, result: ClusterSnapshot, seed: int
-) -> Generator[_Compared, None, None]:
+def _compared(data: Dataset, result: ClusterSnapshot, seed: int) -> Generator[Any, None, None]:
     from ushapelet.clustering import quality
 
-    known, table = known_labels(data), pd.DataFrame()
-    with closing(quality.compare(data, result, random_state=seed)) as comparisons:
-        for comparison in comparisons:
-            if len(table) != len(comparison.labels):
-                table = comparison.table(known)
-            yield _Compared(table, comparison.progress)
+    return quality.compare(data, result, random_state=seed)
 
 
 def _figure(value: float) -> str:

@@ -130,7 +130,8 @@ class ClustersPage(pn.viewable.Viewer):
         clusters, result = self._clusters, self._clusters.result
         edits = result.model.edits if result and result.model else ()
         label = _UNDO[edits[-1][0]] if edits else "Undo"
-        self._undo.param.update(visible=bool(edits), disabled=clusters.busy, label=label)
+        # Not disabled while busy: a button that is just appearing misses being enabled again.
+        self._undo.param.update(visible=bool(edits), label=label)
         self._download.visible = result is not None
         invited = result and self._names[self._tabs.active or 0] == "Second file"
         clusters.take_drop = self._second.open if invited else None

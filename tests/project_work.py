@@ -10,7 +10,7 @@ import pandas as pd
 
 import ushapelet
 from hostile import NAMES
-from ushapelet.clustering import edits
+from ushapelet.clustering import edits, quality
 
 
 def settle(poll):
@@ -44,6 +44,8 @@ def work_on_every_page(workspace):
     edit(workspace, edits.rename, 0, NAMES[1])
     edit(workspace, edits.set_threshold, 1, 0.3)
     clusters.unusual.ask(partial(ushapelet.unusual, clusters.data, clusters.result.labels, 3))
+    clusters.stability.ask(partial(quality.stability, clusters.data, clusters.result, length=16))
+    clusters.comparison.ask(partial(quality.compare, clusters.data, clusters.result))
     run(workspace, "kernels", n_kernels=2, length="20", origin="shapelets")
     run(workspace, "structure")
     search.settings.balance = 3

@@ -85,11 +85,13 @@ def read_table(columns: list[dict[str, Any]], member: Callable[[str], Any]) -> p
     read = []
     for column in columns:
         values = member(column["values"])
+        element: Any = None
         if isinstance(values, list):
             require({list, dict}.isdisjoint(map(type, values)), "a cell holds several values")
+            element = object if column["mixed"] else None if values else "str"
         else:
             require(values.ndim == 1 and values.dtype.kind in "biufmM", "a column is no list")
-        cells = pd.Series(values, dtype=object if column.get("mixed") else None)
+        cells = pd.Series(values, dtype=element)
         if "zone" in column:
             require(_ZONE.fullmatch(column["zone"]), "a time zone is unknown")
             cells = cells.dt.tz_localize("UTC").dt.tz_convert(column["zone"])

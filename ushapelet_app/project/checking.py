@@ -111,7 +111,7 @@ def _kernels(data: Dataset, run: Run) -> None:
     _shapelets(data, run.settings.get("init", ()))
     _each(len(dictionary), run.result.uses, run.result.shares)
     _each(width, dictionary.scales)
-    _each(width * (1 + dictionary.split), dictionary.background)
+    require(len(dictionary.background) in (width, 2 * width), "a kernel has other channels")
     for kernel in dictionary.kernels:
         require(kernel.size == len(kernel) * width > 0, "a kernel has other channels")
 

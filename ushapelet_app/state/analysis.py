@@ -60,16 +60,14 @@ class Analysis(param.Parameterized):
 
     def take_settings(self, arguments: Mapping[str, Any]) -> None:
         """The reverse of `settings.arguments`. A value that its field cannot hold is left out."""
-        fields, values = self.settings.param, {}
-        for name in self.settings.arguments().keys() & arguments.keys():
-            value = arguments[name]
-            if isinstance(value, list):
-                value = (", " if name == "length" else " ").join(map(str, value))
-            with suppress(ValueError, TypeError):
-                value = fields[name].default if value is None else value
-                fields[name]._validate(value)
-                values[name] = value
-        self.settings.param.update(values)
+        settings = self.settings
+        with param.parameterized.batch_call_watchers(settings):
+            for name in settings.arguments().keys() & arguments.keys():
+                value = settings.param[name].default if arguments[name] is None else arguments[name]
+                if isinstance(value, list):
+                    value = (", " if name == "length" else " ").join(map(str, value))
+                with suppress(ValueError, TypeError):
+                    setattr(settings, name, value)
 
     def _accept(self, report: Any) -> None:
         with param.parameterized.batch_call_watchers(self):

@@ -25,8 +25,8 @@ def by_name(analyses: Iterable[Analysis]) -> dict[str, Analysis]:
     return named
 
 
-def storable(settings: Settings) -> Settings:
-    """Without a study's further files, which are no part of a project."""
+def storable(settings: Settings) -> dict[str, Any]:
+    """Without a study's further files, which a project neither holds nor may point to."""
     return {name: value for name, value in settings.items() if name not in _FILES}
 
 
@@ -38,7 +38,7 @@ def outcome_of(name: str, analysis: Analysis) -> Any:
 
 def restore(analysis: Any, run: Run, has_second_file: bool) -> None:
     outcome: Outcome = run.outcome
-    settings, report = dict(run.settings), run.result
+    settings, report = storable(run.settings), run.result
     if isinstance(outcome, KernelRun):
         settings["origin"] = "signal" if settings.pop("init", None) is None else "shapelets"
     elif isinstance(outcome, ClusterRun):

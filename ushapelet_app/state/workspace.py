@@ -191,7 +191,7 @@ class Workspace(param.Parameterized):
             self.show(run)
         for name, settings in project.settings.items():
             if analysis := self.analysis(name):
-                analysis.take_settings(settings)
+                analysis.take_settings(outcomes.storable(settings))
         self.page = project.page
 
     def _follow(self, analysis: Analysis) -> None:

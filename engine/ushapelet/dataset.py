@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ushapelet.display import Displayed
 from ushapelet.errors import InputError
 from ushapelet.timebase import TimeBase
 
@@ -18,7 +19,7 @@ _DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Displayed):
     """Series that share one buffer. Build one with `from_series` or `ushapelet.load`.
 
     values    (sample, channel) floats, NaN where missing. Series may overlap in it.

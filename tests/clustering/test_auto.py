@@ -163,6 +163,8 @@ def test_early_beats_outrank_a_weak_division_of_the_others(count):
     result = run(Dataset.from_series(bends, columns={"interval": interval}), count)
     np.testing.assert_array_equal(result.labels, early)
     assert result.aspects["covariates"] == 1
+    assert result.places[:, 0].std() > 0
+    assert [one.faithfulness for one in result.explanations] == [1, 1]
     assert result.places[early, 1].max() < result.places[~early, 1].min()
 
 

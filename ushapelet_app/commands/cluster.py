@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     matters = args.matters and [name.strip() for name in args.matters.split(",")]
     options = {"n_clusters": args.clusters, "method": args.method, "matters": matters}
     options |= common.search_options(args)
-    snapshots = ushapelet.cluster(data, **options)
+    snapshots = ushapelet.cluster(data, **options, **common.machine_options(args))
     result = common.follow(snapshots, lambda snapshot: snapshot.note)
     assert result.confidence is not None
     facts = {

@@ -5,13 +5,10 @@ import json
 import math
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from ushapelet_app.commands.preparing import add_preparing_arguments, prepare_from_arguments
-from ushapelet_app.commands.reading import add_reading_arguments, read_from_arguments
-
-if TYPE_CHECKING:
-    from ushapelet import Dataset
+from ushapelet_app.commands.preparing import add_preparing_arguments
+from ushapelet_app.commands.reading import add_reading_arguments
 
 Snapshot = TypeVar("Snapshot")
 
@@ -51,18 +48,11 @@ def machine_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def search_options(args: argparse.Namespace) -> dict[str, Any]:
     options = {name: getattr(args, name) for name in ("length", "strategy", "balance", "effort")}
-    return {**options, "random_state": args.seed, "n_jobs": args.threads, **machine_options(args)}
+    return {**options, "random_state": args.seed, "n_jobs": args.threads}
 
 
 def tell(note: str) -> None:
     print(note, file=sys.stderr)
-
-
-def load_data(args: argparse.Namespace) -> "Dataset":
-    reading = read_from_arguments(args)
-    for note in (reading.summary, *reading.notes):
-        tell(note)
-    return prepare_from_arguments(reading.data, args)
 
 
 def follow(

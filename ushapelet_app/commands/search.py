@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
 
     source, options = load_source(args), common.search_options(args)
     data, out = source.data, Out(args, "search")
-    snapshots = ushapelet.search(data, **options)
+    snapshots = ushapelet.search(data, **options, **common.machine_options(args))
     result = common.follow(snapshots, _status, usable=lambda snapshot: snapshot.best is not None)
     facts = {
         "best": result.best and _facts(data, result.best),

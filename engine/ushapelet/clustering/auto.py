@@ -137,10 +137,9 @@ class AutoClustering:
             note = "" if consensus.views else "The series are all alike in what matters."
             return _Finding("consensus", note, rest=True)
         rules = self._rare_rules
-        only_rules = _Finding("consensus", _ONE_KIND, rest=True, rules=rules)
         if k is None:
             if self._method == "auto" and not self._structured:
-                return only_rules if rules else _Finding("", _NO_STRUCTURE)
+                return self._one_kind(rules) if rules else _Finding("", _NO_STRUCTURE)
             for share in consensus.scan():
                 self._show(self._panel, consensus.tallies[choose_count(consensus.tallies)].labels)
                 yield self._report("Trying each number of clusters.", 0.55 + 0.3 * share)
@@ -148,12 +147,12 @@ class AutoClustering:
         # A few series that stand clearly apart say more than a weak division of all the others.
         weak = tally.agreement < _WEAK_AGREEMENT
         if rules and weak and k is None:
-            return only_rules
+            return self._one_kind(rules)
         if k is not None:
             rules = rules[: k - 1] if weak else ()
             k -= len(rules)
             if k == 1:
-                return replace(only_rules, rules=rules)
+                return self._one_kind(rules)
             if rules:
                 tally = yield from self._vote(k, 1)
         finds_rare = k is None and self._method == "auto"
@@ -175,6 +174,9 @@ class AutoClustering:
             aspects=tally.aspects,
             agreement=dict(sorted(agreement.items())),
         )
+
+    def _one_kind(self, rules: tuple[Rule, ...]) -> _Finding:
+        return _Finding("consensus", _ONE_KIND, *self._consensus.as_one(), rules=rules)
 
     def _vote(self, k: int, begin: float) -> Steps:
         return self._follow(self._consensus.vote(k), "Joining the views.", begin, 1)
@@ -229,7 +231,7 @@ class AutoClustering:
         yield self._report("Explaining the clusters.", 0.9 / self._fit_share)
         if model.names:
             explainer = Explainer(data, labels, self._settings.seed, self._workers)
-            by_shape = (finding.aspects or {"shape": 1}).get("shape", 0) >= 0.5
+            by_shape = aspects.get("shape", 0) >= 0.5
             for found in explainer.explain(
                 range(len(model.names)), self._settings.lengths, self._matters, by_shape
             ):

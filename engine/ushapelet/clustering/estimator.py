@@ -11,11 +11,12 @@ from ushapelet.clustering.measures import Shape
 from ushapelet.clustering.run import cluster
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.lengths import Length
+from ushapelet.display import Displayed
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet.workers import Where, Workers, drain
 
 
-class UShapeletClustering(ClusterMixin, TransformerMixin, BaseEstimator):
+class UShapeletClustering(Displayed, ClusterMixin, TransformerMixin, BaseEstimator):
     """Clusters time series, and explains each cluster. The parameters are those of `cluster`.
 
     labels_        0..k-1, and -1 for a series that matches no cluster

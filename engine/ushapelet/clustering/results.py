@@ -11,6 +11,7 @@ from ushapelet.clustering.measures import Condition
 from ushapelet.clustering.model import Model
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.results import Shapelet
+from ushapelet.display import Displayed
 
 __all__ = ["UNMATCHED", "ClusterSnapshot", "Explanation", "summary"]
 
@@ -52,7 +53,7 @@ class Explanation:
 
 
 @dataclass(frozen=True, eq=False)
-class ClusterSnapshot:
+class ClusterSnapshot(Displayed):
     """The state of a clustering. The last snapshot is the result; earlier labels are provisional.
 
     labels        0..k-1 for each series, and UNMATCHED for one that is in no cluster (yet)

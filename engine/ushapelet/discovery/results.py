@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ushapelet.display import Displayed
+
 Stage = Literal["preparing", "sush", "racing", "exact", "done"]
 Kind = Literal["good", "stop-word", "outlier"]
 
@@ -31,7 +33,7 @@ class Cut(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Shapelet:
+class Shapelet(Displayed):
     """A subsequence, scored against every series in float64.
 
     orderline  the distance to each series, in input order; NaN where it has no whole window
@@ -77,7 +79,7 @@ class Shapelet:
 
 
 @dataclass(frozen=True, eq=False)
-class SearchSnapshot:
+class SearchSnapshot(Displayed):
     """The state of a search. Any snapshot is a usable result, and the last one is the result.
 
     best        None until a candidate has a balanced cut with a positive gap

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ushapelet.display import Displayed
 from ushapelet.kernels.spectra import Spectrum, spectrum
 from ushapelet.timebase import TimeBase
 
@@ -48,7 +49,7 @@ class Dictionary:
 
 
 @dataclass(frozen=True, eq=False)
-class KernelSnapshot:
+class KernelSnapshot(Displayed):
     """The state of learning. Any snapshot is usable, and the last one is the result.
 
     objective  the cost after each round, as a share of the cost with no kernels

@@ -97,7 +97,14 @@ class Consensus:
         labels = ridge.top_up(self._divide(result, ridge), k)
         for group in rare:
             labels = np.where(group, labels.max() + 1, labels)
-        labels = np.unique(labels, return_inverse=True)[1]
+        return self._fit(ridge, np.unique(labels, return_inverse=True)[1])
+
+    def as_one(self) -> tuple[Classifier, Assignment]:
+        """A classifier with a single class, for the sake of its map."""
+        ridge = Ridge(self.views, np.ones(len(self.views)))
+        return self._fit(ridge, np.zeros(len(self._panel), int))
+
+    def _fit(self, ridge: Ridge, labels: np.ndarray) -> tuple[Classifier, Assignment]:
         classifier, classes = ridge.fit(labels, self._bank, self._scalings, self._oddness)
         return classifier, classes.only(self._known)
 

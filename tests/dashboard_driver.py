@@ -54,13 +54,14 @@ class Server:
         self._folder = tempfile.TemporaryDirectory(prefix="dashboard-")
         self.temp = Path(self._folder.name)
         self._log = self.temp / "log"
+        own = dict.fromkeys(("TMPDIR", "USHAPELET_STATE"), str(self.temp))
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, *(command or ["-c", _SERVE]), *map(str, files)],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
-                env=os.environ | {"TMPDIR": str(self.temp)} | environment,
+                env=os.environ | own | environment,
             )
         self.url = None
 
@@ -92,7 +93,8 @@ class Tab:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(url)
         # Polled more often than a locator is, since the benchmark times it.
-        opened = f"['Start search', 'Samples'].some(text => ({SAYS})(document.body, text))"
+        texts = ["Start search", "Samples", "Find clusters"]
+        opened = f"{texts}.some(text => ({SAYS})(document.body, text))"
         self.page.wait_for_function(opened, polling=40)
 
     @property

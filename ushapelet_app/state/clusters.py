@@ -91,7 +91,7 @@ class Clusters(Analysis):
         """Apply one of the engine's edits to the result."""
         data, result = self.data, self.result
         if result and not self.busy:
-            self.editing.call(lambda: _scored(data, change(result, data, *arguments)), self._adopt)
+            self.editing.call(lambda: scored(data, change(result, data, *arguments)), self._adopt)
 
     def undo(self) -> None:
         from ushapelet.clustering.edits import undo
@@ -178,7 +178,7 @@ class Clusters(Analysis):
             self.settings.n_clusters = self.ran_with["n_clusters"] or 0
 
 
-def _scored(data: Dataset, snapshot: "ClusterSnapshot") -> _Scored:
+def scored(data: Dataset, snapshot: "ClusterSnapshot") -> _Scored:
     if snapshot.done and snapshot.n_clusters and (labels := known_labels(data)) is not None:
         return _Scored(snapshot, ushapelet.metrics.agreement(labels, snapshot.labels))
     return _Scored(snapshot, None)
@@ -187,4 +187,4 @@ def _scored(data: Dataset, snapshot: "ClusterSnapshot") -> _Scored:
 def _each_scored(data: Dataset, snapshots: Snapshots) -> Generator[_Scored, None, None]:
     with closing(snapshots):
         for snapshot in snapshots:
-            yield _scored(data, snapshot)
+            yield scored(data, snapshot)

@@ -37,14 +37,15 @@ def outcome_of(name: str, analysis: Analysis) -> Any:
 
 
 def restore(analysis: Any, run: Run, has_second_file: bool) -> None:
+    """Without the second file of that time, its assignment is left to be worked out anew."""
     outcome: Outcome = run.outcome
     settings, report = storable(run.settings), run.result
     if isinstance(outcome, KernelRun):
         settings["origin"] = "signal" if settings.pop("init", None) is None else "shapelets"
     elif isinstance(outcome, ClusterRun):
-        from ushapelet_app.state.clusters import _scored
+        from ushapelet_app.state.clusters import scored
 
-        report = _scored(analysis.data, run.result)
+        report = scored(analysis.data, run.result)
     analysis.restore(settings, report, run.result.done, run.seconds)
     if isinstance(outcome, SearchRun):
         _restore_search(analysis, outcome, run)
@@ -64,7 +65,7 @@ def _search(search: "Search") -> SearchRun | None:
         return None
     chosen = None if search.origin == "best" else search.shown
     survey = search.survey if search.surveying.status == "done" else None
-    return SearchRun(dict(search.ran_with), result, chosen, survey)
+    return SearchRun(search.ran_with, result, chosen, survey)
 
 
 def _restore_search(search: "Search", outcome: SearchRun, run: Run) -> None:

@@ -5,17 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import param
 
 from ushapelet.clustering.model import Model
-from ushapelet.clustering.results import ClusterSnapshot, summary
+from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.dataset import Dataset
+from ushapelet_app.project.assigning import doubts_about, sort_into
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.sources import Question, Request, Source, answer
 from ushapelet_app.state.workspace import Workspace
-
-_USUAL = (0.005, 0.995)
 
 
 class SecondFile(param.Parameterized):
@@ -25,11 +23,13 @@ class SecondFile(param.Parameterized):
     question = param.Parameter(doc="What must be answered before the file can be read")
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
+        super().__init__(source=workspace.second)
         self._workspace, self._clusters = workspace, workspace.clusters
         self._request: Request | None = None
         self.focus = Focus(data=workspace.source.data)
+        self._show()
         self._clusters.assignment.param.watch(self._show, "value")
+        workspace.param.watch(lambda event: setattr(self, "source", event.new), "second")
         self._clusters.param.watch(lambda _: self._receive(None), "data")
 
     @property
@@ -39,25 +39,9 @@ class SecondFile(param.Parameterized):
     @property
     def doubts(self) -> list[str]:
         """The notes on the file, and reasons not to trust its assignment."""
-        found = list(self.source.notes if self.source else ())
+        notes = list(self.source.notes if self.source else ())
         first, second = self._clusters.result, self.focus.grouping
-        if first is None or second is None:
-            return found
-        known, given = self._clusters.data.channels, self.focus.data.channels
-        if known != given:
-            found.append(
-                f"Its channels are {', '.join(given)}, but the clusters were found in "
-                f"{', '.join(known)}."
-            )
-        if first.places is not None:
-            low, high = np.quantile(first.places, _USUAL, axis=0)
-            outside = ((second.places < low) | (second.places > high)).any(axis=1).mean()
-            if outside > 0.5:
-                found.append(
-                    f"{outside:.0%} of its series lie outside the first file’s map. They may be "
-                    "of kinds that these clusters do not know, whatever their confidence."
-                )
-        return found
+        return notes + (doubts_about(first, self.focus.data, second) if first and second else [])
 
     def open(self, paths: list[Path]) -> None:
         first = self._workspace.source.request
@@ -84,17 +68,11 @@ class SecondFile(param.Parameterized):
     def _receive(self, outcome: Source | Question | None) -> None:
         self._clusters.assignment.clear()
         asks = isinstance(outcome, Question)
-        self.param.update(source=None if asks else outcome, question=outcome if asks else None)
+        self._workspace.second, self.question = (None, outcome) if asks else (outcome, None)
 
-    def _show(self, event: param.parameterized.Event) -> None:
-        self.focus.adopt(*event.new or (self._clusters.data, None))
+    def _show(self, *_: object) -> None:
+        self.focus.adopt(*self._clusters.assignment.value or (self._clusters.data, None))
 
 
 def _assigned(model: Model, raw: Dataset) -> Generator[tuple[Dataset, ClusterSnapshot], None, None]:
-    data = model.prepare(raw)
-    labels, confidence, places = model.assign(data)
-    note = summary(labels, len(model.names))
-    yield (
-        data,
-        ClusterSnapshot(labels, note, 1.0, confidence=confidence, places=places, model=model),
-    )
+    yield sort_into(model, raw)

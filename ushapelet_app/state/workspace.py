@@ -163,7 +163,7 @@ class Workspace(param.Parameterized):
 
     def show(self, run: Run) -> None:
         """Bring a run of the history back to its page."""
-        outcomes.restore(self.analysis(run.analysis), run, self.second is not None)
+        outcomes.restore(self.analysis(run.analysis), run, has_second_file=False)
         self.history.note(outcomes.by_name(self.analyses))
 
     def _receive(self, then: Callable[[], None] | None, new: Source | Project | Question) -> None:
@@ -188,7 +188,7 @@ class Workspace(param.Parameterized):
         self.second = project.second
         self.history.reset(project.history, project.shown)
         for run in project.runs.values():
-            self.show(run)
+            outcomes.restore(self.analysis(run.analysis), run, project.second is not None)
         for name, settings in project.settings.items():
             if analysis := self.analysis(name):
                 analysis.take_settings(outcomes.storable(settings))

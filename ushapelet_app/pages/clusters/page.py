@@ -94,6 +94,7 @@ class ClustersPage(pn.viewable.Viewer):
             job.param.watch(self._draw_actions, ["status", "error"])
         self._tabs.param.watch(self._draw_actions, "active")
         self._matters.param.watch(self._choose_matters, "value")
+        clusters.settings.param.watch(self._adopt_data, "matters")  # which a project can set
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

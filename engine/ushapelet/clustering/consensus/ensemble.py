@@ -26,6 +26,7 @@ _COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 26, 34, 45, 60)
 _FINEST_STEP_BELOW = 20
 # Clusters that all leak less than this are separate, however the views would join them.
 _SEALED = 0.05
+_OTHERS_WEIGHT = 0.5
 _LINKS = 5
 # Halving what leaks between clusters is worth 0.4 of agreement, down to a leak this slight.
 _LEAK_PRICE, _SLIGHT_LEAK = 0.6, 0.005
@@ -135,7 +136,7 @@ def choose_count(tallies: dict[int, Tally]) -> int:
     jury = np.isin(counts, _COUNTS)
     others = [tallies[k].labels for k in counts[jury]]
     shared = [agreements(others, one.labels) @ agreement[jury] for one in tallies.values()]
-    best = counts[np.argmax(agreement + np.array(shared) / len(others))]
+    best = counts[np.argmax(agreement + _OTHERS_WEIGHT * np.array(shared) / len(others))]
     sealed = np.array([one.leak < _SEALED for one in tallies.values()])
     return int(counts[sealed].max(initial=best))
 

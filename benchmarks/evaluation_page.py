@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from common import print_header, print_row
 from ushapelet.evaluation import QUESTIONS
@@ -16,7 +16,7 @@ from dashboard_driver import Server, Tab, find_chromium
 STUDIES = {
     "Trace": ("advice", "classification"),
     "Power demand": ("prediction", "structure"),
-    "Speech": ("reconstruction", "noise", "auditory", "hearing", "advice"),
+    "Speech": ("reconstruction", "noise", "auditory", "hearing"),
 }
 
 
@@ -30,22 +30,29 @@ def cpu_seconds(pid: int) -> float:
     )
 
 
+def time_studies(browser: Browser, server: Server, sample: str) -> None:
+    tab = Tab(browser, server.url)
+    tab.page.set_default_timeout(600_000)
+    tab.go("Data")
+    tab.button("Samples").click()
+    tab.card("samples").get_by_text(sample, exact=True).click()
+    tab.page.locator(".source").get_by_text(sample).wait_for()
+    tab.go("Evaluate")
+    for study in STUDIES[sample]:
+        tab.card("questions").get_by_text(QUESTIONS[study]).click()
+        tab.card("about").get_by_text(QUESTIONS[study]).wait_for()
+        start, cpu = time.perf_counter(), cpu_seconds(server.process.pid)
+        tab.button("Run the study").click()
+        tab.plot(f"{study}-1", "view.has_finished()")
+        took = time.perf_counter() - start
+        print_row(study, sample, took, cpu_seconds(server.process.pid) - cpu)
+    tab.page.close()
+
+
 if __name__ == "__main__":
-    with Server() as server, sync_playwright() as playwright:
-        tab = Tab(playwright.chromium.launch(executable_path=find_chromium()), server.url)
-        tab.page.set_default_timeout(600_000)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=find_chromium())
         print_header("Study", "Sample", "Seconds", "CPU seconds of the server")
-        for sample, studies in STUDIES.items():
-            tab.go("Data")
-            tab.button("Samples").click()
-            tab.card("samples").get_by_text(sample, exact=True).click()
-            tab.page.locator(".source").get_by_text(sample).wait_for()
-            tab.go("Evaluate")
-            for study in studies:
-                tab.card("questions").get_by_text(QUESTIONS[study]).click()
-                tab.card("about").get_by_text(QUESTIONS[study]).wait_for()
-                start, cpu = time.perf_counter(), cpu_seconds(server.process.pid)
-                tab.button("Run the study").click()
-                tab.plot(f"{study}-1", "view.has_finished()")
-                took = time.perf_counter() - start
-                print_row(study, sample, took, cpu_seconds(server.process.pid) - cpu)
+        for name in STUDIES:
+            with Server() as running:
+                time_studies(chromium, running, name)

@@ -71,6 +71,7 @@ def test_a_folder_is_labelled_browsed_thinned_and_searched(tab, tmp_path):
     tab.go("Data")
     tab.button("Samples").click()
     tab.card("samples").get_by_text("Basic motions", exact=True).click()
+    tab.button("Discard them and go on").click()
     tab.card("recording").get_by_role("combobox").filter(has_text="accelerometer x").wait_for()
     tab.go("Search")
     tab.card("orderline").get_by_text("Start a search").wait_for()

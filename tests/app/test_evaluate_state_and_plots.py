@@ -70,4 +70,5 @@ def test_a_result_is_kept_until_another_is_finished_or_the_data_changes(workspac
     settle()
     assert "not a duration" in study.job.error and state.results == {"prediction": result}
     workspace.adopt(from_sample("trace"))
+    workspace.go_on()
     assert state.results == {} and study.data is workspace.source.data

@@ -81,7 +81,9 @@ def measure_speakers(
     run.steps = len(everyone)
     run.settle(method=method, held_out=share, rate=rate)
     run.note(CAVEAT)
-    if reference is None:
+    if any(np.array_equal(one.values, standard.values) for one in speakers.values()):
+        run.note("This speech is the reference itself, so they are alike.")
+    elif reference is None:
         run.note("The reference is one bundled sentence; give speech recorded as yours was.")
     tones, curves = np.linspace(2 * tuning.LOWEST, 0.98 * rate / 2, _TONES), []
     tuned = {}

@@ -281,3 +281,13 @@ def test_long_form_of_very_short_series(read_text):
     data = read_text("unique_id,time,y\na,1,5\na,2,6\nb,1,7\n").data
     assert [series.tolist() for series in data.series] == [[5, 6], [7]]
     assert data.time is None
+
+
+@pytest.mark.parametrize("keys", [["A1", "2", "3", "4", "5"], ["Ann", "Bo", "7", "8"]])
+def test_worded_ids_before_numbered_ones_are_series(read_text, keys):
+    rows = "".join(f"{key},{i}.5,0.1,7.2,{9 - i}.3\n" for i, key in enumerate(keys))
+    data = read_text("id,a,b,c,d\n" + rows).data
+    assert data.ids == keys
+    assert data.series[0].tolist() == [0.5, 0.1, 7.2, 9.3]
+    with pytest.raises(InputError, match=keys[0]):
+        read_text(rows)

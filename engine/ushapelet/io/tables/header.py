@@ -141,6 +141,23 @@ def _first_data_row(
         small = count <= 2 if keyed else count == 1 < width
         return small and any(is_wordy(later) for later in filled[:100] if later > number)
 
+    def has_worded_key(number: int) -> bool:
+        """Among numbered series, "A1" is one of them. Among times it is none."""
+        row, others = rows[number], found(number)[1:]
+        if kind_of(row[0]) is not Kind.TEXT or kinds.get(0) is not Kind.NUMBER:
+            return False
+        if not others or any(kind is not usual for kind, usual in others):
+            return False
+        headers = [one for one in filled[:100] if is_wordy(one)]
+        if not headers:  # numbers that name columns are whole, or rise
+            measured = len(others) > 2 and (_leading_numbers(row) % 1).any() and not _rises(row)
+            return bool(measured) and not names.names_role(row[0])
+        return (
+            headers[0] < number
+            and not any(names.may_name_time(rows[one][0]) for one in headers)
+            and not any(names.names_role(rows[one][0]) for one in headers if one > number)
+        )
+
     for number in filled:
         pairs = found(number)
         if not pairs:
@@ -155,6 +172,8 @@ def _first_data_row(
             return number
         limited = kinds.get(0) is Kind.NUMBER and _BEYOND_LIMIT.fullmatch(rows[number][0])
         if limited and (len(pairs) == 1 or pairs[1][0] is pairs[1][1]):
+            return number
+        if has_worded_key(number):
             return number
         fitting = sum(kind is usual for kind, usual in pairs)
         spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])

@@ -32,7 +32,7 @@ _HOMES = {
     "survey": "discovery.survey",
     "unusual": "clustering.unusual",
 }
-_MODULES = ("io", "metrics", "prepare", "samples")
+_MODULES = ("evaluation", "io", "metrics", "prepare", "samples")
 
 __all__ = [
     "Dataset",

@@ -1,15 +1,18 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+import ushapelet
 from planted import planted
 from rendering import render
 from ushapelet import Dataset, TimeBase
 from ushapelet_app.plots.kernels import timeline, waveforms
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.state.outcomes import outcome_of
 from ushapelet_app.state.search import Search
 
 
@@ -97,3 +100,12 @@ def test_start_up_imports_nothing_of_kernels():
     code = "import sys, ushapelet_app.cli, ushapelet_app.frame; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert [name for name in modules if name.startswith("ushapelet") and "kernel" in name] == []
+
+
+def test_the_result_remembers_the_u_shapelets_that_it_began_with(kernels, settle):
+    began = [ushapelet.score(kernels.data, 0, start, 32) for start in (40, 900)]
+    kernels.search = SimpleNamespace(ranking=began)
+    kernels.start_from_shapelets()
+    settle()
+    kernels.search.ranking = []
+    assert outcome_of("kernels", kernels).settings["init"] == began

@@ -14,6 +14,7 @@ from ushapelet.kernels.encoding import encode, reconstruct
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.plan import Length, kernel_lengths
 from ushapelet.kernels.results import Dictionary
+from ushapelet.kernels.sampling import excerpts
 from ushapelet.kernels.tape import Pieces, cut
 from ushapelet.workers import drain
 
@@ -67,17 +68,11 @@ def parts_of(data: Dataset) -> Pieces:
     return cut(data, _PART // len(data.channels))
 
 
-def _dataset(data: Dataset, pieces: Pieces) -> Dataset:
-    starts = data.starts[pieces.series] + pieces.first
-    table = data.table.iloc[pieces.series]
-    return replace(data, starts=starts, lengths=pieces.size, table=table, events=None, stamps=None)
-
-
 def excerpt(
     dictionary: Dictionary, data: Dataset, part: int, off: frozenset[int], known: Excerpt | None
 ) -> Excerpt:
     piece = parts_of(data).take(np.array([part]))
-    alone = _dataset(data, piece)
+    alone = excerpts(data, piece)
     events = known.events if known else encode(dictionary, alone)
     rebuilt = reconstruct(dictionary, alone, events, set(range(len(dictionary))) - off).values
     values = alone.series[0].reshape(rebuilt.shape)
@@ -92,7 +87,7 @@ def occurrences(dictionary: Dictionary, data: Dataset) -> list[np.ndarray]:
     """
     pieces = cut(data, max(_ALIGNING_PIECE, 8 * int(dictionary.lengths.max())))
     step = -(-int(pieces.size.sum()) * len(data.channels) // _PART)
-    sample = _dataset(data, pieces.take(slice(None, None, step)))
+    sample = excerpts(data, pieces.take(slice(None, None, step)))
     events, found = encode(dictionary, sample), []
     events["amplitude"] *= events.get("sign", 1)
     for number, kernel in enumerate(dictionary.kernels):

@@ -1,6 +1,6 @@
 """A tab's kernels: the learning, what the user is looking at, and comparisons."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import param
 
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.results import Shapelet
 from ushapelet.errors import InputError
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.matches import as_shapelet
@@ -71,6 +72,9 @@ class Kernels(Analysis):
     def __init__(self, data: Dataset, search: Search) -> None:
         super().__init__(data, KernelSettings())
         self.search, self.parts = search, views.parts_of(data)
+        # The u-shapelets that the result and the newest run began with. A later search has others.
+        self.started_from: Sequence[Shapelet] = ()
+        self._starting_from: Sequence[Shapelet] = ()
         self.encoding, self.aligning, self.scoring, self.comparing = (Job() for _ in range(4))
         self.jobs += [self.encoding, self.aligning, self.scoring, self.comparing]
         self.job.param.watch(self._settle, "status")
@@ -88,6 +92,11 @@ class Kernels(Analysis):
 
     def switch(self, kernel: int) -> None:
         self.off ^= {kernel}
+
+    def start(self) -> None:
+        count = self.settings.arguments()["n_kernels"]
+        self._starting_from = self.search.ranking[:count]
+        super().start()
 
     def start_from_shapelets(self) -> None:
         self.settings.param.update(origin="shapelets")
@@ -114,7 +123,7 @@ class Kernels(Analysis):
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         options = dict(arguments)
         if options.pop("origin") == "shapelets":
-            options["init"] = self.search.ranking[: options["n_kernels"]]
+            options["init"] = list(self._starting_from)
             if not options["init"]:
                 raise InputError("There are no u-shapelets to start from. Run a search first.")
         yield from learn(data, **options)
@@ -126,6 +135,7 @@ class Kernels(Analysis):
         self.snapshot = report
 
     def _clear(self) -> None:
+        self.started_from = self._starting_from
         self._forget()
         self.param.update(chosen=0, off=frozenset())
 

@@ -56,6 +56,7 @@ def restore(analysis: Any, run: Run, has_second_file: bool) -> None:
             if value is not None:
                 extra.value, extra.job.status = value, "done"
     elif isinstance(outcome, KernelRun):
+        analysis.started_from = run.settings.get("init", ())
         analysis.job.param.trigger("status")  # for what follows the end of learning
 
 
@@ -96,7 +97,7 @@ def _kernels(kernels: "Kernels") -> KernelRun | None:
         return None
     settings = dict(kernels.ran_with)
     if settings.pop("origin") == "shapelets":
-        settings["init"] = kernels.search.ranking[: settings["n_kernels"]]
+        settings["init"] = list(kernels.started_from)
     return KernelRun(settings, kernels.result)
 
 

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ushapelet.display import Displayed
+
 QUESTIONS = {
     "advice": "Which method suits my data?",
     "reconstruction": "How few events rebuild my signal?",
@@ -29,7 +31,7 @@ OF_HEARING = {"pta": "Pure-tone average", "speech_score": "Speech score", "onset
 
 
 @dataclass(frozen=True, eq=False)
-class StudyResult:
+class StudyResult(Displayed):
     """A study so far. The last snapshot is `done`, and is the result.
 
     study     its name, a key of `QUESTIONS`

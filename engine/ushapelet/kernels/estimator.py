@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from ushapelet.checks import one_of
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.discovery.results import Shapelet
+from ushapelet.display import Displayed
 from ushapelet.kernels import encoding, matches
 from ushapelet.kernels.budget import encode_within
 from ushapelet.kernels.features import learn_bank
@@ -21,7 +22,7 @@ from ushapelet.workers import drain
 _A_SET = 5
 
 
-class KernelLearner(TransformerMixin, BaseEstimator):
+class KernelLearner(Displayed, TransformerMixin, BaseEstimator):
     """The waveforms that a recording or a set of series is made of. Settings: `ushapelet.learn`.
 
     kernels_     (n_kernels, length[, channel]); a list of arrays where `length` is a list or None

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from ushapelet import InputError
-from ushapelet_app.commands import app, cluster, evaluate, inspect, learn, search
+from ushapelet_app.commands import app, assign, cluster, evaluate, inspect, learn, search
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130
@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=version("ushapelet"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (app, inspect, search, cluster, learn, evaluate):
+    for module in (app, inspect, search, cluster, assign, learn, evaluate):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)

@@ -134,6 +134,7 @@ class Evaluate(Analysis):
     results: param.Parameter[dict[str, StudyResult]] = param.Parameter(
         doc="The finished results, by the name of their study. It is replaced, never changed."
     )
+    chosen = param.String(next(iter(QUESTIONS)), doc="The study on show")
 
     def __init__(self, data: Dataset) -> None:
         super().__init__(data, SearchSettings())

@@ -163,7 +163,7 @@ class Workspace(param.Parameterized):
 
     def show(self, run: Run) -> None:
         """Bring a run of the history back to its page."""
-        outcomes.restore(self.analysis(run.analysis), run, has_second_file=False)
+        self._restore(run, has_second_file=False)
         self.history.note(outcomes.by_name(self.analyses))
 
     def _receive(self, then: Callable[[], None] | None, new: Source | Project | Question) -> None:
@@ -188,11 +188,16 @@ class Workspace(param.Parameterized):
         self.second = project.second
         self.history.reset(project.history, project.shown)
         for run in project.runs.values():
-            outcomes.restore(self.analysis(run.analysis), run, project.second is not None)
+            self._restore(run, project.second is not None)
         for name, settings in project.settings.items():
             if analysis := self.analysis(name):
                 analysis.take_settings(outcomes.storable(settings))
         self.page = project.page
+
+    def _restore(self, run: Run, has_second_file: bool) -> None:
+        outcomes.restore(self.analysis(run.analysis), run, has_second_file)
+        if run.analysis not in outcomes.PAGES:
+            self.evaluate.chosen = run.analysis
 
     def _follow(self, analysis: Analysis) -> None:
         for part in analysis, analysis.settings:

@@ -14,12 +14,12 @@ from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import HandlePlot
 from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
 from ushapelet_app.pages.clusters.series import SeriesCard, match_in
-from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.clusters.decisions import threshold_plot
 from ushapelet_app.plots.clusters.marks import cited_shapelet, colour_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.search import Search
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, row, stack
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer
 from ushapelet_app.widgets.painter import Painter

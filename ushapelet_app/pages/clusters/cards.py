@@ -16,12 +16,12 @@ from ushapelet.dataset import Dataset
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import SmallPlot
 from ushapelet_app.pages.clusters.parts import badge
-from ushapelet_app.pages.data.controls import BUTTON, button
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import cited_shapelet, group_names, groups_of, look_of
 from ushapelet_app.plots.clusters.members import measured_condition, members_plot, reason_plot
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import explanation_of
+from ushapelet_app.widgets.buttons import BUTTON, button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.painter import Painter

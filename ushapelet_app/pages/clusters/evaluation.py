@@ -14,10 +14,10 @@ from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot
 from ushapelet.dataset import Dataset
 from ushapelet_app.export.tables import SCORES, SILHOUETTE, STABILITY
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
-from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import colour_of
 from ushapelet_app.state.clusters import Clusters, known_labels
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
 

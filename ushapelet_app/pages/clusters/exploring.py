@@ -12,11 +12,11 @@ from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet_app.pages.clusters.figures import AreaPlot
 from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
 from ushapelet_app.pages.clusters.series import Brush, SeriesCard
-from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import groups_of
 from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
 from ushapelet_app.state.focus import Focus
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.painter import Painter

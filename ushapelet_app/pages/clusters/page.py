@@ -17,13 +17,13 @@ from ushapelet_app.pages.clusters.parts import labels_download
 from ushapelet_app.pages.clusters.status import describe
 from ushapelet_app.pages.clusters.steps import Steps
 from ushapelet_app.pages.clusters.unusual import Unusual
-from ushapelet_app.pages.data.controls import BUTTON, button
 from ushapelet_app.pages.search.pointer import Pointer
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.state.clusters import varying_covariates
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.second_file import SecondFile
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.buttons import BUTTON, button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.painter import Painter

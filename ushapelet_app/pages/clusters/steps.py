@@ -8,7 +8,6 @@ from ushapelet.clustering.measures import Shape
 from ushapelet.display import sparkline
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard
-from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.clusters.decisions import (
     MOST_SPLITS,
     agreement_plot,
@@ -18,6 +17,7 @@ from ushapelet_app.plots.clusters.decisions import (
 from ushapelet_app.plots.clusters.marks import colour_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.clusters import Clusters, varying_covariates
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard, row, stack
 from ushapelet_app.widgets.painter import Painter
 

@@ -1,24 +1,16 @@
 """The Data page's small parts."""
 
-from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE, SELECT
 
 SCROLLING = {"overflow": "auto", "scrollbar-width": "thin", "min-height": "0"}
-BUTTON = {"whiteSpace": "nowrap", "fontSize": 14, "minWidth": 0}
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "styles": {"min-width": "0"}}
-
-
-def button(label: str, act: Callable[[], Any], variant: str = "text", **params: Any) -> pmui.Button:
-    look = {"color": "primary", "disable_elevation": True, "sx": BUTTON}
-    made = pmui.Button(label=label, variant=variant, **COMPACT | look | params)
-    made.on_click(lambda _: act())
-    return made
 
 
 def text_field(label: str, value: Any, placeholder: str) -> pmui.TextInput:

@@ -9,11 +9,12 @@ from markupsafe import Markup
 
 from ushapelet.dataset import Dataset
 from ushapelet.io import ReadOptions
-from ushapelet_app.pages.data.controls import SCROLLING, button, folded, grid, scroller
+from ushapelet_app.pages.data.controls import SCROLLING, folded, grid, scroller
 from ushapelet_app.pages.data.corrections import USUAL, correction_fields
 from ushapelet_app.plots.axes import value_label
 from ushapelet_app.state.sources import Request
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, row, stack
 from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.painter import Painter
@@ -72,8 +73,9 @@ class FileView(pn.viewable.Viewer):
             return
         source = self._workspace.source
         request, reading = source.request, source.reading
-        self._labels.visible = request is not None
-        self._reset.visible = bool(request and (request.corrections or request.labels))
+        own = request if request and request.at_hand else None
+        self._labels.visible = own is not None
+        self._reset.visible = bool(own and (own.corrections or own.labels))
         if request is None or reading is None:
             self._preview.explain("About this sample")
             self._preview.hint(source.about)
@@ -88,6 +90,12 @@ class FileView(pn.viewable.Viewer):
             self._preview.explain("The file", "Its first rows and columns.")
         self._table.say(_as_html(table, reading.options))
         self._preview.hint()
+        if own is None:
+            self._corrections.explain("Corrections")
+            self._corrections.hint(
+                f"This is the data as it was read. To correct the reading, open {source.name}."
+            )
+            return
         time = reading.data.time
         found = {"as_channels": False, "rate": time and time.rate} | reading.options.to_dict()
         fields = correction_fields(request, reading.choices, found, self._workspace.open)

@@ -10,12 +10,13 @@ from panel.models.tabulator import CellClickEvent
 
 from ushapelet import prepare
 from ushapelet.dataset import Dataset
-from ushapelet_app.pages.data.controls import button, select_field, text_field
+from ushapelet_app.pages.data.controls import select_field, text_field
 from ushapelet_app.plots.axes import label_codes, shorten
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.series import OVERVIEW_LINES, overview_plot
 from ushapelet_app.state.browsing import ORDERS, Browsing
 from ushapelet_app.state.preparing import Outcome
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
 from ushapelet_app.widgets.fields import offer
 from ushapelet_app.widgets.painter import Painter

@@ -11,10 +11,11 @@ from markupsafe import Markup
 
 import ushapelet
 from ushapelet.io.formats import READABLE, is_table, suffix_of
-from ushapelet_app.pages.data.controls import button, pile
+from ushapelet_app.pages.data.controls import pile
 from ushapelet_app.pages.data.corrections import FOR_UNREAD, correction_fields, in_words
 from ushapelet_app.state.sources import Question, Request, from_sample
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import row
 from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.style import SURFACE
@@ -102,7 +103,8 @@ class Opening(pn.viewable.Viewer):
         source, loading = workspace.source, workspace.loading
         attempt, question = workspace.attempt, workspace.question
         self._cancel.visible = loading.active
-        self._correct.visible = not loading.active and source.request is not None
+        correctable = source.request is not None and source.request.at_hand
+        self._correct.visible = correctable and not loading.active
         if loading.active:
             name = attempt.name if attempt else "the sample"
             self._status.say(_STATUS.format(f"Reading {name}…", "A large file takes some seconds."))

@@ -11,9 +11,10 @@ import param
 from markupsafe import Markup
 
 from ushapelet import prepare
-from ushapelet_app.pages.data.controls import BUTTON, button, pile, scroller, select_field
+from ushapelet_app.pages.data.controls import pile, scroller, select_field
 from ushapelet_app.pages.data.form import StepForm
 from ushapelet_app.state.preparing import Entry, Preparing
+from ushapelet_app.widgets.buttons import BUTTON, button
 from ushapelet_app.widgets.cards import Card, row, stack
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.file_picker import FilePicker

@@ -3,9 +3,9 @@
 import panel as pn
 import panel_material_ui as pmui
 
-from ushapelet_app.pages.data.controls import button
 from ushapelet_app.plots.recording import recording_plot
 from ushapelet_app.state.browsing import Browsing
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.fields import SELECT, offer_channels
 from ushapelet_app.widgets.painter import Painter

@@ -34,6 +34,8 @@ def field(study: Study, name: str, uploads: Uploads) -> Any:
 def _channels(study: Study) -> pmui.Select:
     select = pmui.Select(label="Channel", width=150, **SELECT)
     offer_channels(select, study.data)
+    select.value = study.settings.channel  # type: ignore[attr-defined]
+    study.settings.param.watch(lambda event: select.param.update(value=event.new), "channel")
     study.param.watch(lambda event: offer_channels(select, event.new), "data")
     select.param.watch(lambda event: study.settings.param.update(channel=event.new or 0), "value")
     return select

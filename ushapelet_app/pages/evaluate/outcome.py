@@ -11,11 +11,12 @@ from markupsafe import Markup
 
 from ushapelet.evaluation import StudyResult
 from ushapelet.evaluation.results import SIGNALS
-from ushapelet_app.pages.data.controls import SCROLLING, button
+from ushapelet_app.pages.data.controls import SCROLLING
 from ushapelet_app.pages.evaluate.parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import Figure, figures
 from ushapelet_app.plots.evaluation.hearing import speakers_of
 from ushapelet_app.state.study_files import as_wav, is_sound, separated_file
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard, row, stack
 from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.fields import SELECT, offer

@@ -1,6 +1,7 @@
 """The Evaluate page's layout: the questions, and the study of the one that is chosen."""
 
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -25,11 +26,18 @@ _LIST = {
 class EvaluatePage(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace, painter: Painter) -> None:
         super().__init__()
+        evaluate, names = workspace.evaluate, list(QUESTIONS)
+        place = names.index(evaluate.chosen)
         items = [
             {"label": text, "secondary": name.capitalize()} for name, text in QUESTIONS.items()
         ]
         menu = pmui.MenuList(
-            items=items, active=0, color="primary", margin=0, sizing_mode="stretch_width", sx=_LIST
+            items=items,
+            active=place,
+            color="primary",
+            margin=0,
+            sizing_mode="stretch_width",
+            sx=_LIST,
         )
         views = [partial(StudyView, workspace, name) for name in QUESTIONS]
         questions = stack(
@@ -40,8 +48,14 @@ class EvaluatePage(pn.viewable.Viewer):
             styles=SURFACE | {"padding": "6px", "overflow-y": "auto", "flex": "none"},
         )
         # A list's `active` is a path, where the switcher wants a number.
-        chosen = pmui.TabMenu(items=list(QUESTIONS), active=0)
-        menu.param.watch(lambda event: chosen.param.update(active=event.new[0]), "active")
+        chosen = pmui.TabMenu(items=names, active=place)
+
+        def follow(event: Any) -> None:
+            chosen.active = names.index(event.new)
+            menu.active = (chosen.active,)
+
+        menu.param.watch(lambda event: evaluate.param.update(chosen=names[event.new[0]]), "active")
+        evaluate.param.watch(follow, "chosen")
         self._layout = row(questions, Switcher(chosen, views, painter))
 
     def __panel__(self) -> pn.viewable.Viewable:

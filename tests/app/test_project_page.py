@@ -83,6 +83,29 @@ def test_unsaved_results_are_asked_about_and_survive_a_bad_project(tab, tmp_path
     tab.wait_for("Best gap 0.75")
 
 
+def test_a_dropped_project_fills_every_page(tab, pytestconfig):
+    content = (pytestconfig.rootpath / "tests/project/version_1.ushapelet").read_bytes()
+    tab.page.evaluate(
+        DROP.replace("[text]", "[Uint8Array.from(text)]"), ["1.ushapelet", [*content]]
+    )
+    tab.wait_for("<b>x</b>")
+    tab.wait_for("Shape only")
+    tab.button("Undo the threshold").click()
+    tab.button("Undo the name").wait_for()
+    tab.go("Second file")
+    tab.wait_for("more.csv: 6 series")
+    for page, text in {
+        "Search": "Best gap 0.54",
+        "Kernels": "2 kernels explain 70% of the variance",
+        "Evaluate": "The data has little trend (0.13)",
+        "Project": "Run 8: Structure study",
+        "Data": "patterns.csv",
+        "File and corrections": "To correct the reading, open patterns.csv",
+    }.items():
+        tab.go(page)
+        tab.wait_for(text)
+
+
 def test_two_runs_are_compared_and_one_is_brought_back(tab):
     for length in ("50", "30", "40"):
         tab.search(length)

@@ -20,6 +20,7 @@ from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.connection import Connection
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.focus_return import FocusReturn
 from ushapelet_app.widgets.offer import Offer
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion
@@ -59,6 +60,9 @@ button.outlined { height: 30px; padding: 0 10px; color: #fff }
 button:hover { background: #fff2 }
 p { position: absolute; right: 0; width: 40ch; padding: 8px; border-radius: 8px; background: #fff }
 """
+_SOURCE = Markup(
+    '<div class="source"><div class="line" title="{0}">{0}</div><span>{1}</span></div>'
+)
 # The tab that this one replaces may still be finishing its work, or writing it.
 _LOOK_AGAIN_MS = (2_500, 8_000)
 
@@ -83,13 +87,13 @@ def create_app(
 
     def name_source(*_: object) -> None:
         name, size = workspace.source.name, workspace.source.data.describe()
-        loaded.say(Markup('<div class="source line">{}<span>{}</span></div>').format(name, size))
+        loaded.say(_SOURCE.format(name, size))
 
     name_source()
     workspace.param.watch(name_source, "source")
     pages = Switcher(menu, [partial(_build, name, workspace, keeping) for name in PAGES], painter)
     save = SaveButton(workspace, "outlined", stylesheets=[_SAVE], css_classes=["save-project"])
-    unseen = Connection(keeping.identify), UnsavedQuestion(workspace)
+    unseen = Connection(keeping.identify), UnsavedQuestion(workspace), FocusReturn()
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
     page = pmui.Page(

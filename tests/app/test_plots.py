@@ -9,14 +9,14 @@ import pytest
 
 import ushapelet
 from rendering import render
-from ushapelet import Dataset, TimeBase
+from ushapelet import Dataset, TimeBase, samples
 from ushapelet_app import plots
 from ushapelet_app.plots import orderline, series
-from ushapelet_app.plots.axes import TimeAxis
+from ushapelet_app.plots.axes import TimeAxis, brief
 from ushapelet_app.plots.look import KEY
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.plots.progress import progress_plot
-from ushapelet_app.plots.recording import excerpt_of, recording_plot
+from ushapelet_app.plots.recording import Clock, excerpt_of, recording_plot
 from ushapelet_app.plots.series import overview_plot, series_plot
 from ushapelet_app.plots.shapes import matches_plot, sax_plot
 from ushapelet_app.plots.survey import candidate_map, gap_histogram, rand_index_plot
@@ -140,3 +140,17 @@ def test_a_brush_finds_its_samples_on_uneven_time():
     assert TimeAxis.of(even).between(0, 0.5, 3.5) == (1, 3)
     assert TimeAxis.of(uneven).between(0, 0.5, 3.5) == (1, 2)
     assert TimeAxis.of(even).between(0, -9, 99) == (0, 5)
+
+
+def test_a_brief_number_has_no_needless_exponent():
+    values = [1141.7, -999.7, 939.2, 0.84512, -0.0, 2e-9]
+    assert list(map(brief, values)) == ["1,142", "-1,000", "939", "0.845", "0", "2e-09"]
+
+
+@pytest.mark.parametrize(
+    ("sample", "label", "sample_72"),
+    [("power_demand", "Time (days)", 3), ("ecg", "Time (s)", 0.2)],
+)
+def test_a_long_recording_has_a_unit_that_suits_a_close_up(sample, label, sample_72):
+    clock = Clock(samples.load(sample), 0)
+    assert (clock.label, clock.at(np.array([72]))[0]) == (label, pytest.approx(sample_72))

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ushapelet_app.plots.axes import brief
+
 MOST_SHEET_CELLS = 1_000_000
 _MOST_SHEET_COLUMNS = 16_384
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -72,7 +74,7 @@ def cell_text(cell: Any) -> str:
         return ""
     cell = cell.item() if isinstance(cell, np.number) else cell
     if isinstance(cell, float):
-        return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e15 else f"{cell:z.3g}"
+        return brief(cell)
     return f"{cell:,}" if isinstance(cell, int) and abs(cell) > 9999 else str(cell)
 
 

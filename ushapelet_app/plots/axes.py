@@ -53,6 +53,11 @@ def label_codes(data: Dataset) -> tuple[np.ndarray, list[str]]:
     return codes, [str(name) for name in names]
 
 
+def brief(value: float) -> str:
+    """Three digits or the whole number: "1,142", where the format "g" gives "1.14e+03"."""
+    return f"{value:,.0f}" if 999.5 <= abs(value) < 1e15 else f"{value:z.3g}"
+
+
 def shorten(text: str, limit: int = 16) -> str:
     """The end is kept too, since that is where long names often differ."""
     return text if len(text) <= limit else f"{text[: limit - 4]}…{text[-3:]}"

@@ -29,9 +29,10 @@ class Clock:
         self._data, self._series = data, series
         self.size = int(data.lengths[series])
         self._axis = TimeAxis.of(data, self.size)
-        if data.time and data.time.step < 1 and self._axis.per_sample < data.time.step:
-            # Minutes or hours would read badly in a close-up.
-            self._axis = TimeAxis(data, "s", data.time.step)
+        # A close-up of seconds would read badly in hours, and one of days in months.
+        for unit, seconds in ("s", 1), ("days", _ONE_DAY):
+            if data.time and self._axis.per_sample < data.time.step / seconds < 1:
+                self._axis = TimeAxis(data, unit, data.time.step / seconds)
         self.dated = data.time is not None and is_dated(data)
         self.label = self._axis.label
         if data.time and self.dated:

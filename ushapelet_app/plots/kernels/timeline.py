@@ -8,7 +8,7 @@ import numpy as np
 from bokeh.palettes import interp_palette
 
 from ushapelet.dataset import Dataset
-from ushapelet_app.plots.axes import TimeAxis
+from ushapelet_app.plots.axes import TimeAxis, brief
 from ushapelet_app.plots.kernels.waveforms import FrequencyAxis
 from ushapelet_app.plots.look import KEY, SCREEN, Look
 from ushapelet_app.plots.thinning import joined, outline
@@ -99,7 +99,10 @@ def timeline_plot(
         *((np.sqrt(mark / highest) * _SPECTROGRAM[1], frequency.describe(mark)) for mark in marks),
         *((heights[k], f"Kernel {k + 1}") for k in order[:: -(-len(order) // _NAMED_ROWS)]),
         (_RESIDUAL, "Residual"),
-        *((zero + gain * v, look.plain(f"{v:.3g} {data.units[channel]}")) for v in {bottom, top}),
+        *(
+            (zero + gain * v, look.plain(f"{brief(v)} {data.units[channel]}"))
+            for v in {bottom, top}
+        ),
         (_SIGNAL[0] + _SIGNAL[1] / 2, "Signal"),
     ]
     label = "Spectrogram  ·  Spikegram  ·  Signal"

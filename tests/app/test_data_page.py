@@ -97,9 +97,9 @@ def test_a_recording_is_zoomed_cut_and_its_recipe_reused(tab, tmp_path):
     tab.button("Apply").click()
     tab.wait_for("Ready: 14,000 series of 48 samples")
     tab.card("recording").get_by_text("Series 1997-01-01").wait_for()
-    with tab.page.expect_download() as download:
-        tab.button("Save recipe").click()
-    download.value.save_as(tmp_path / "days.json")
+    name, recipe = tab.download("Save recipe")
+    assert tab.download("Save recipe") == (name, recipe)
+    (tmp_path / "days.json").write_bytes(recipe)
     steps = json.loads((tmp_path / "days.json").read_text())["steps"]
     assert [step["step"] for step in steps] == ["set_time", "cut_calendar"]
 

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from rendering import render
-from ushapelet import samples
+from ushapelet import prepare, samples
 from ushapelet.evaluation import QUESTIONS, evaluate
 from ushapelet.workers import drain
 from ushapelet_app.pages.evaluate.parts import legend, table_html
+from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.plots.evaluation import figures
 from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.state.sources import from_sample
@@ -43,6 +44,24 @@ def test_every_figure_is_drawn_on_screen_and_on_paper(study):
         assert "<b>" not in legend(figure)
     for table in result.tables.values():
         assert "<b>" not in table_html(table) and table.index.equals(pd.RangeIndex(len(table)))
+
+
+def test_figures_of_subjects_say_what_and_whom_they_show():
+    result = drain(evaluate("subjects", VOICES, **CASES["subjects"][1]))
+    drawn = {figure.name: figure for figure in figures(result, speaker=ODD[2])}
+    assert len({figure.title for figure in drawn.values()}) == len(drawn)
+    assert drawn["tuning-curves"].title == "Tuning curves: =1+2"
+    row = result.tables["summary"].set_index(["From speech", "Hearing"])
+    adjusted = row.loc[("CF distance", "Pure-tone average"), "p, adjusted for all pairs"]
+    about = drawn["frequency-loss-pta"].explanation
+    assert about.endswith(f"in 4 subjects, adjusted p = {adjusted:.2g}.")
+
+
+def test_sound_that_became_a_curve_is_told_from_sound_and_from_other_data():
+    speech = from_sample("speech")
+    curve = speech.after([prepare.apply(speech.data, [prepare.Envelope()])])
+    assert "undo the steps" in lost_sound(curve)
+    assert lost_sound(curve.undone()) == lost_sound(from_sample("ecg")) == ""
 
 
 def test_numbers_are_written_to_suit_their_column():

@@ -4,6 +4,7 @@ import sys
 import panel as pn
 from bokeh.document import Document
 from panel.io.state import set_curdoc
+from playwright.sync_api import expect
 
 from ushapelet_app.frame import create_app
 from ushapelet_app.widgets.cards import stack
@@ -48,3 +49,17 @@ def test_a_hidden_drawing_waits_and_many_changes_cost_one_drawing():
     holder.visible = True
     settle()
     assert drawn == ["c"]
+
+
+def test_a_long_name_leaves_the_header_in_the_window(tab, tmp_path):
+    (path := tmp_path / f"{'long' * 30}.csv").write_text("1,2,3,5,4\n" * 7)
+    tab.upload(path)
+    tab.card("source").get_by_text("longlong").wait_for()
+    expect(tab.button("Toggle theme")).to_be_in_viewport(ratio=1)
+
+
+def test_a_dialog_opens_while_the_page_loads_and_gives_the_focus_back(tab):
+    tab.button("Advanced").press("Enter")
+    tab.page.get_by_role("dialog").press("Escape")
+    tab.page.get_by_role("dialog").wait_for(state="hidden")
+    expect(tab.button("Advanced")).to_be_focused()

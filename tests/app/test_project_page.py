@@ -121,3 +121,10 @@ def test_two_runs_are_compared_and_one_is_brought_back(tab):
     tab.card("run-1").get_by_role("button", name="Show on its page").click()
     tab.wait_for("Best gap 0.75, length 50")
     assert tab.field("Length").input_value() == "50"
+
+    tab.go("Kernels")
+    tab.choose("Kernels", "2")
+    tab.button("Learn kernels").click()
+    tab.button("Next: Evaluate").wait_for()
+    tab.go("Project")
+    tab.card("run-1").get_by_text("Run 4: Kernels").wait_for()  # not set beside a search

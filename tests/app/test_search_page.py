@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import ushapelet
+from ushapelet_app.pages.search.results import explain_order
 
 
 @pytest.fixture
@@ -160,3 +161,8 @@ def test_names_that_look_like_markup_stay_text(tab, tmp_path):
     own = dots["x"].argmin()
     tab.page.mouse.move(*tab.locate("orderline", dots["x"][own], dots["y"][own]))
     tab.page.locator(".bk-tooltip-row-value").get_by_text(name).wait_for()
+
+
+def test_the_ranking_says_why_a_larger_gap_stands_lower():
+    assert "evenly spread" in explain_order([0.27, 0.30, 0.18])
+    assert "evenly spread" not in explain_order([0.721, 0.724, 0.44])

@@ -13,6 +13,7 @@ from bokeh.models.ui import Pane
 from bokeh.models.widgets.buttons import Button
 
 from ushapelet_app.plots.look import KEY
+from ushapelet_app.widgets.buttons import on_click
 
 Span = Callable[[float, float], None]
 _SAVE_CSS = (Path(__file__).parent.parent / "assets" / "save.css").read_text()
@@ -45,7 +46,7 @@ class LivePlot:
         self._dialog: Any = None
         self._save = Button(label="Download figure", stylesheets=[_SAVE_CSS], margin=0)
         self._save.html_attributes = {"title": "Download this figure, or its numbers"}
-        self._save.on_click(self._offer_download)
+        on_click(self._save, self._offer_download)
         # Within a Pane, a figure is laid out on its own. As a direct child, it would be measured
         # and painted again whenever any text on the page changed.
         self._island = Pane(styles={"position": "absolute", "inset": "0"})

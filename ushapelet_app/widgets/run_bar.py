@@ -9,6 +9,8 @@ from markupsafe import Markup
 
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.warmup import engine_ready
+from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.widgets.buttons import button, on_click
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE
 from ushapelet_app.widgets.painter import Painter
@@ -32,8 +34,15 @@ def length_field(analysis: Analysis) -> pmui.TextInput:
     )
 
 
+def next_page(workspace: Workspace, page: str) -> pmui.Button:
+    return button(f"Next: {page}", lambda: setattr(workspace, "page", page))
+
+
 class RunBar(pn.viewable.Viewer):
-    """`describe` gives the status as a headline and a line of detail."""
+    """`describe` gives the status as a headline and a line of detail.
+
+    `onward` is the way to the next page, which shows once a run has finished.
+    """
 
     def __init__(
         self,
@@ -43,10 +52,11 @@ class RunBar(pn.viewable.Viewer):
         describe: Callable[[], tuple[str, str]],
         fields: Sequence[Any],
         advanced: Sequence[str],
+        onward: pmui.Button,
     ) -> None:
         super().__init__()
         self._analysis, self._describe, self._advanced = analysis, describe, advanced
-        job = analysis.job
+        job, self._onward = analysis.job, onward
         place = {"margin": 0, "align": "center", "height": 36, "disable_elevation": True}
         self._start = pmui.Button(
             label=start_label, icon="play_arrow", color="primary", width=160, **place
@@ -54,10 +64,10 @@ class RunBar(pn.viewable.Viewer):
         self._pause = pmui.Button(variant="outlined", color="primary", width=80, **place)
         self._stop = pmui.Button(label="Stop", color="primary", width=70, **place)
         more = pmui.Button(label="Advanced", variant="text", color="primary", **place)
-        self._start.on_click(lambda _: analysis.start())
+        on_click(self._start, analysis.start)
         self._pause.on_click(lambda _: job.resume() if job.status == "paused" else job.pause())
         self._stop.on_click(lambda _: job.stop())
-        more.on_click(self._open_advanced)
+        on_click(more, self._open_advanced)
 
         self._status = Text(align="center", css_classes=["status"], styles={"margin-left": "8px"})
         self._error = Text()
@@ -75,7 +85,8 @@ class RunBar(pn.viewable.Viewer):
         )
         self._dialog: pmui.Dialog | None = None
         self._bar = row(
-            *(self._start, self._pause, self._stop, *fields, more, self._status, self._progress),
+            *(self._start, self._pause, self._stop, *fields, more),
+            *(self._status, onward, self._progress),
             sizing_mode="stretch_width",
             styles=SURFACE | {"padding": "10px 14px", "min-height": "64px"},
         )
@@ -94,6 +105,7 @@ class RunBar(pn.viewable.Viewer):
     def _draw_all(self, *_: object) -> None:
         job = self._analysis.job
         self._start.visible = not job.active
+        self._onward.visible = job.status == "done"
         self._stop.visible = self._progress.visible = job.active
         self._pause.param.update(
             visible=job.active, label="Resume" if job.status == "paused" else "Pause"
@@ -115,7 +127,7 @@ class RunBar(pn.viewable.Viewer):
         self._status.say(status.format(_STALE if stale else "", headline, detail))
         self._progress.value = int(100 * progress)
 
-    def _open_advanced(self, _: object) -> None:
+    def _open_advanced(self) -> None:
         if self._dialog is None:
             self._dialog = pmui.Dialog(
                 stack(*map(self._field, self._advanced), width=380, sizing_mode=None, margin=8),

@@ -43,8 +43,8 @@ _REASON = Markup(
 )
 _KEY = Markup(
     "<p>Left: some of a cluster’s series, bold or shaded where the reason applies. Right: its "
-    "u-shapelet (thick) over their closest stretches, or the value that sets them apart. Other "
-    "series are grey.</p>"
+    "u-shapelet (thick) over their closest stretches, or the value that sets them apart. Others "
+    "are grey. Faithful: how well the reason alone finds the cluster.</p>"
 )
 
 

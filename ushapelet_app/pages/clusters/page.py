@@ -27,7 +27,7 @@ from ushapelet_app.widgets.buttons import BUTTON, button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.run_bar import RunBar
+from ushapelet_app.widgets.run_bar import RunBar, next_page
 from ushapelet_app.widgets.switcher import Builder, Switcher
 from ushapelet_app.widgets.text import Text, notice
 
@@ -57,6 +57,7 @@ class ClustersPage(pn.viewable.Viewer):
             partial(describe, clusters),
             fields=[count, self._matters],
             advanced=["method", "length", "effort", "strategy", "balance", "random_state"],
+            onward=next_page(workspace, "Kernels"),
         )
         focus, brush = steering.focus, self._brush
         views: dict[str, Builder] = {

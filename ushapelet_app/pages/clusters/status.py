@@ -41,5 +41,5 @@ def describe(clusters: Clusters) -> tuple[str, str]:
     detail = snapshot.note.removeprefix(summary(snapshot.labels, count)).strip()
     if scores := clusters.scores:
         headline += f" · Rand index {scores['rand_index']:.2f}, ARI {scores['ari']:z.2f}"
-        detail += " A score of 1 would match your labels."
+        detail += " Rand index and ARI compare them with your labels: 1 is a match."
     return headline, "Applying your change…" if clusters.editing.active else detail

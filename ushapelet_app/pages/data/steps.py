@@ -1,12 +1,11 @@
 """The Prepare card: the steps taken, the next one with its form, and the recipe."""
 
-import io
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 from markupsafe import Markup
 
@@ -14,9 +13,9 @@ from ushapelet import prepare
 from ushapelet_app.pages.data.controls import pile, scroller, select_field
 from ushapelet_app.pages.data.form import StepForm
 from ushapelet_app.state.preparing import Entry, Preparing
-from ushapelet_app.widgets.buttons import BUTTON, button
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, row, stack
-from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, notice
@@ -27,6 +26,8 @@ _TOUR = (
     "series out. You see a step's result before you apply it, and can undo it. The steps form a "
     "recipe, to save and use on other files."
 )
+_UNCUT = "Kernels and Evaluate also take a recording as it is."
+_UNTIMED = "The data has no times. To work in seconds, hours or dates, choose “Set the time” first."
 _KINDS = {kind.title: kind for kind in prepare.STEPS}
 _VERDICT = Markup('<div role="status"><h3>{}</h3><p>{}</p></div>')
 
@@ -51,15 +52,7 @@ class Steps(pn.viewable.Viewer):
         self._onward = button(
             "Go to Search", partial(setattr, workspace, "page", "Search"), "contained", **tall
         )
-        self._save = pmui.FileDownload(
-            callback=lambda: io.BytesIO(prepare.to_json(preparing.data.recipe).encode()),
-            filename="recipe.json",
-            label="Save recipe",
-            variant="text",
-            color="primary",
-            sx=BUTTON | {"& .MuiButton-icon": {"display": "none"}},
-            **COMPACT,
-        )
+        self._save = Download("Save recipe", self._order_recipe)
         load = FilePicker(
             workspace.uploads,
             self._use_recipe,
@@ -92,6 +85,9 @@ class Steps(pn.viewable.Viewer):
     def __panel__(self) -> pn.viewable.Viewable:
         return self._card.layout
 
+    def _order_recipe(self) -> tuple[str, Callable[[], bytes]]:
+        return "recipe.json", prepare.to_json(self._preparing.data.recipe).encode
+
     def _use_recipe(self, paths: list[Path]) -> None:
         self._preparing.use_recipe(paths[0])
 
@@ -118,8 +114,8 @@ class Steps(pn.viewable.Viewer):
         self._undo.visible = self._save.visible = bool(recipe)
         self._reason.say(
             preparing.reason
-            and Markup('<div style="margin-bottom: 6px"><b>Proposed.</b> {}</div>').format(
-                preparing.reason
+            and Markup('<div style="margin-bottom: 6px"><b>Proposed.</b> {} {}</div>').format(
+                preparing.reason, "" if preparing.data.time else _UNTIMED
             )
         )
         titles = [_NOTHING, *(kind.title for kind in preparing.offered), self._title()]
@@ -165,9 +161,12 @@ class Steps(pn.viewable.Viewer):
             return _VERDICT.format("Looking at the data…", "A recording gets a proposed cut.")
         if preparing.draft and preparing.outcome:
             size = preparing.outcome.data.describe()
-            return _VERDICT.format(f"Gives {size}", "Nothing changes until you apply it.")
+            aside = _UNCUT * preparing.workspace.source.uncut
+            return _VERDICT.format(f"Gives {size}", f"Nothing changes until you apply it. {aside}")
         if preparing.workspace.source.uncut:
-            return _VERDICT.format("Not yet cut", "A search compares series, so choose a cut.")
+            return _VERDICT.format(
+                "Not yet cut", f"A search compares series, so choose a cut. {_UNCUT}"
+            )
         return _VERDICT.format(f"Ready: {preparing.data.describe()}", "Further steps are optional.")
 
 

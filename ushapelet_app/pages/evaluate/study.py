@@ -9,17 +9,18 @@ from ushapelet.evaluation import QUESTIONS, StudyResult
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.evaluate.fields import field
 from ushapelet_app.pages.evaluate.outcome import Outcome
-from ushapelet_app.pages.evaluate.wording import ABOUT
+from ushapelet_app.pages.evaluate.wording import ABOUT, TERMS
+from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.run_bar import RunBar
+from ushapelet_app.widgets.run_bar import RunBar, next_page
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
 
 _EMPTY = Markup(
-    '<div class="empty"><h2>{}</h2><p>{}</p>'
+    '<div class="empty"><h2>{}</h2><p>{}</p><p>{}</p>'
     '<div style="max-width: 60ch; text-align: left">{}</div></div>'
 )
 
@@ -27,11 +28,15 @@ _EMPTY = Markup(
 class StudyView(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace, name: str, painter: Painter) -> None:
         super().__init__()
+        self._workspace = workspace
         self._evaluate = evaluate = workspace.evaluate
         self._study = evaluate.studies[name]
         shown, advanced = FIELDS[name]
         fields = [field(self._study, one, workspace.uploads) for one in shown]
-        bar = RunBar(self._study, painter, "Run the study", self._describe, fields, advanced)
+        onward = next_page(workspace, "Export")
+        bar = RunBar(
+            self._study, painter, "Run the study", self._describe, fields, advanced, onward
+        )
         self._empty = Text(sizing_mode="stretch_both", styles=SURFACE, css_classes=["about"])
         self._holder = stack(visible=False)
         self._outcome = Outcome(name, partial(apply, workspace), painter.within(self._holder))
@@ -70,9 +75,12 @@ class StudyView(pn.viewable.Viewer):
             self._empty.say("")
             return
         (about, sample), obstacle = ABOUT[name], self._study.obstacle
-        if obstacle and sample:
+        if name != "classification" and (lost := lost_sound(self._workspace.source)):
+            obstacle = lost
+        elif obstacle and sample:
             obstacle += f" To see the study at work, open the sample “{sample}” on the Data page."
-        self._empty.say(_EMPTY.format(QUESTIONS[name], about, notice(obstacle, "warning")))
+        terms = "" if name == "structure" else TERMS
+        self._empty.say(_EMPTY.format(QUESTIONS[name], about, terms, notice(obstacle, "warning")))
 
 
 def apply(workspace: Workspace, result: StudyResult) -> None:

@@ -1,5 +1,9 @@
 """What each study does, in the user's terms."""
 
+TERMS = (
+    "A kernel is a short waveform that recurs in your data, and an event is one occurrence of it. "
+    "Sparse coding, clustering and NMF are the three methods of learning kernels."
+)
 # What it does, and the sample that suits it.
 ABOUT = {
     "advice": (

@@ -11,12 +11,12 @@ from ushapelet_app.pages.kernels.gallery import Gallery
 from ushapelet_app.pages.kernels.methods import Methods
 from ushapelet_app.pages.kernels.overview import Overview
 from ushapelet_app.pages.kernels.signal import Signal
-from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.run_bar import RunBar, length_field
+from ushapelet_app.widgets.run_bar import RunBar, length_field, next_page
 from ushapelet_app.widgets.switcher import Switcher
 
 _VIEWS = {
@@ -46,7 +46,8 @@ class KernelsPage(pn.viewable.Viewer):
             length_field(kernels),
         ]
         advanced = ["sparsity", "origin", "random_state"]
-        bar = RunBar(kernels, painter, "Learn kernels", lambda: describe(kernels), fields, advanced)
+        status, onward = partial(describe, workspace), next_page(workspace, "Evaluate")
+        bar = RunBar(kernels, painter, "Learn kernels", status, fields, advanced, onward)
         tabs = pmui.TabMenu(
             items=list(_VIEWS),
             active=0,
@@ -62,15 +63,17 @@ class KernelsPage(pn.viewable.Viewer):
         return self._layout
 
 
-def describe(kernels: Kernels) -> tuple[str, str]:
+def describe(workspace: Workspace) -> tuple[str, str]:
     """A headline, and a line of detail."""
+    kernels = workspace.kernels
     job, snapshot = kernels.job, kernels.snapshot
     if kernels.waiting:
         return "Paused" if job.status == "paused" else "Learning…", "Choosing where to start"
     if snapshot is None:
         return (
             "Find the waveforms in your signal",
-            "A kernel is a short waveform that recurs, at any time and any size.",
+            lost_sound(workspace.source)
+            or "A kernel is a short waveform that recurs, at any time and any size.",
         )
     count = len(snapshot.kernels)
     subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"

@@ -91,10 +91,11 @@ class Signal(pn.viewable.Viewer):
         if subject != self._subject:
             self._subject, self.window = subject, extent  # type: ignore[assignment]
         palette, off = SCREEN.palette, len(excerpt.off)
-        legend = Markup("{} {} {} Drag to zoom; click a dot for its kernel.").format(
+        legend = Markup("{} {} {} {}").format(
             _LINE.format(palette.far, "Signal,"),
             _LINE.format(palette.near, f"reconstruction{f' with {off} switched off' * bool(off)},"),
             swatch(palette.group(kernels.chosen), f"kernel {kernels.chosen + 1} shaded."),
+            "A dot is an event, one use of a kernel: click it. Drag to zoom.",
         )
         name = f"in {'series ' * (len(data) > 1)}{shorten(data.ids[excerpt.series], 30)}"
         if len(excerpt.values) < data.lengths[excerpt.series]:

@@ -103,8 +103,7 @@ class ProjectPage(pn.viewable.Viewer):
         newest = runs and (data, runs[-1].number, runs[-1].finished)
         if newest != self._newest:  # it is compared with the one of its kind before it
             alike = [run for run in runs if run.analysis == runs[-1].analysis]
-            chosen = alike if alike[1:] else runs
-            self._newest, self._chosen = newest, [run.number for run in chosen[-2:]]
+            self._newest, self._chosen = newest, [run.number for run in alike[-2:]]
         self._menu.items = [
             {
                 "label": f"{title(run)}, {when(datetime.fromisoformat(run.finished))}",

@@ -103,8 +103,8 @@ class Inspection(pn.viewable.Viewer):
             )
             return
         explanation = (
-            "Each dot is a series; click it for its match. The gap lies between the sides’ bands "
-            "(mean ± spread)."
+            "A dot for each series: near ones contain the shape, far ones do not. The gap lies "
+            "between their bands (mean ± spread): wider is cleaner. Click a dot for its match."
             if shown.cut
             else "A dot for each series. No cut divides them into sides of allowed sizes."
         )

@@ -13,7 +13,7 @@ from ushapelet_app.state.search import Search
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.run_bar import RunBar, length_field
+from ushapelet_app.widgets.run_bar import RunBar, length_field, next_page
 from ushapelet_app.widgets.switcher import Builder, Switcher
 
 
@@ -28,6 +28,7 @@ class SearchPage(pn.viewable.Viewer):
             lambda: describe(search),
             fields=[length_field(search)],
             advanced=["strategy", "effort", "balance", "random_state"],
+            onward=next_page(workspace, "Clusters"),
         )
         inspection = Inspection(search, painter)
         tabs = pmui.TabMenu(

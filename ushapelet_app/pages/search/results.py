@@ -22,6 +22,13 @@ from ushapelet_app.widgets.text import swatch
 _COLUMNS = ["Shape", "Gap", "Length", "Near", "Series", "Channel"]
 
 
+def explain_order(gaps: list[float]) -> str:
+    """Lengths are ranked by strength, so a larger gap may stand below a smaller one."""
+    if any(round(lower, 2) > round(upper, 2) for upper, lower in pairwise(gaps)):
+        return "Best first, by how far each gap exceeds that of evenly spread distances. Click one."
+    return "Different shapes, best first. Click to see one."
+
+
 class Results(pn.viewable.Viewer):
     def __init__(self, search: Search, painter: Painter) -> None:
         super().__init__()
@@ -58,9 +65,6 @@ class Results(pn.viewable.Viewer):
                 swatch(palette.far, "far"),
             ),
         )
-        self._ranking.explain(
-            "Best and runners-up", "Different shapes, best first. Click to see one."
-        )
         painter.follow(self._draw_matches, search.param.shown)
         painter.follow(self._draw_ranking, search.param.ranking, search.param.shown, rest=0.5)
         painter.follow(self._draw_progress, search.param.history, search.param.searched_for, rest=1)
@@ -89,6 +93,7 @@ class Results(pn.viewable.Viewer):
     def _draw_ranking(self) -> None:
         search = self._search
         data, ranking = search.data, search.ranking
+        self._ranking.explain("Best and runners-up", explain_order([one.gap for one in ranking]))
         self._ranking.hint(
             "" if ranking else "Other shapes that divide the series will be listed here."
         )

@@ -25,7 +25,9 @@ _OCTAVES = 125 * 2 ** np.arange(7)
 def filters(result: StudyResult, look: Look) -> Iterator[Figure]:
     table = result.tables["filters"]
     key = colours(table["method"], look)
-    about = "Boxes hold half of the kernels, and lines 90%; the dot is the median."
+    about = (
+        "A gammachirp models one of the ear's filters. Boxes hold half of the kernels, lines 90%."
+    )
     yield Figure("fits", "", "Fit of a gammachirp", about, key, partial(_boxes, table, key, look))
     pair = {"Kernel": look.palette.ink, "Its gammachirp": look.palette.shapelet}
     about = "From the best fit to the worst."
@@ -42,16 +44,32 @@ def speaker(result: StudyResult, name: str, look: Look) -> Iterator[Figure]:
     key = {REFERENCE: look.palette.far, name: look.palette.near}
     shown = [
         ("tuning-curves", "Tuning", "Tuning curves", "How loud a tone must be for each kernel."),
-        ("q10", "Tuning", "Sharpness of tuning", "Q10 is the frequency over the tip's width."),
-        ("frequencies", "Frequencies", "Frequencies in use", "The widest gap is the distance."),
+        (
+            "q10",
+            "Tuning",
+            "Sharpness of tuning",
+            "Q10 is a tuning curve's frequency over its width.",
+        ),
+        (
+            "frequencies",
+            "Frequencies",
+            "Frequencies in use",
+            "CF distance is the widest gap between the two.",
+        ),
         ("quantiles", "Frequencies", "Q-Q plot", "On the diagonal, the two are alike."),
-        ("tones", "Responses", "Response to pure tones", "Ideally, the diagonal."),
-        ("spikegram", "Responses", "Spikegram", "Of the same 200 ms of the reference's speech."),
+        (
+            "tones",
+            "Responses",
+            "Response to pure tones",
+            "Ideally, a tone's own frequency answers.",
+        ),
+        ("spikegram", "Responses", "Spikegram", "The events in 200 ms of the reference's speech."),
     ]
+    whose = f": {shorten(name, 24)}" * (len(speakers_of(result)) > 1)
     plots = _curves, _q10, _distribution, _against_reference, _tones, _spikes
-    for words, plot in zip(shown, plots, strict=True):
+    for (stem, group, title, about), plot in zip(shown, plots, strict=True):
         own = {name: key[name]} if plot in (_curves, _against_reference) else key
-        yield Figure(*words, own, partial(plot, result, own, look))
+        yield Figure(stem, group, title + whose, about, own, partial(plot, result, own, look))
 
 
 def subjects(result: StudyResult, look: Look) -> Iterator[Figure]:
@@ -66,9 +84,13 @@ def subjects(result: StudyResult, look: Look) -> Iterator[Figure]:
             "records"
         )
         if np.isfinite(row["p"]):
-            about = f"r = {row['Pearson r']:.2f}, p = {row['p']:.2g}."
+            about = (
+                f"r = {row['Pearson r']:.2f} in {row['Subjects']} subjects, "
+                f"adjusted p = {row['p, adjusted for all pairs']:.2g}."
+            )
+            name = f"{speech}-{hearing}".replace("_", "-")
             draw = partial(_scatter, people, hearing, speech, key, look)
-            yield Figure(f"{speech}-{hearing}".replace("_", "-"), across, title, about, key, draw)
+            yield Figure(name, across, f"{across} against {title.lower()}", about, key, draw)
     if len(audiograms := result.tables["audiograms"].merge(people[["speaker", "group"]])):
         draw = partial(_audiograms, audiograms, key, look)
         about = "○ is the right ear, and × the left." * bool(audiograms["ear"].any())

@@ -30,7 +30,7 @@ def reconstruction(result: StudyResult, look: Look) -> Iterator[Figure]:
         layers = curves(table, "events_per_1000", "snr_db", look)
         return look.figure(layers, "Events for every 1,000 samples", "SNR (dB)", **axis)
 
-    about = "An event is one kernel at one time and size. 6 dB more halves the error."
+    about = "An event is one kernel at one time and size. 6 dB more of SNR halves the error."
     key = colours(table["method"], look)
     yield Figure("snr", "", "Closeness against the number of events", about, key, draw)
 
@@ -54,7 +54,7 @@ def noise(result: StudyResult, look: Look) -> Iterator[Figure]:
             f"nss-{kind}",
             "Sparseness" if kind == added else "Other noises",
             f"{'Your' if kind == 'own' else kind.capitalize()} noise (ε-NSS)",
-            "How many more the noise needs. Higher is easier to separate.",
+            "How many more events the noise needs. Higher is easier to separate.",
             key,
             partial(_nss, table[table["noise"] == kind], look),
         )
@@ -79,7 +79,9 @@ def prediction(result: StudyResult, look: Look) -> Iterator[Figure]:
         return look.figure(layers, "Steps ahead", "RMSE", xticks=ticks(steps))
 
     yield Figure("forecasts", "", "One step ahead", "The start of the part held out.", key, course)
-    about = "Persistence repeats the last value."
+    about = (
+        "RMSE is the typical error, and MAPE the error in %. Persistence repeats the last value."
+    )
     yield Figure(
         "errors", "", "Error further ahead", about, colours(errors["method"], look), growth
     )
@@ -88,7 +90,10 @@ def prediction(result: StudyResult, look: Look) -> Iterator[Figure]:
 def classification(result: StudyResult, look: Look) -> Iterator[Figure]:
     errors, labels = result.tables["errors"], result.tables["labels"]
     key = colours([*METHOD_NAMES.values(), "Raw data"], look)
-    about = "Each series takes the label of its nearest. Lines are 95% intervals."
+    about = (
+        "An encoding describes a series by the kernels, and each series takes the label of its "
+        "nearest. Lines are 95% intervals."
+    )
     yield Figure("errors", "", "Errors by encoding", about, key, partial(_bars, errors, key, look))
     pair = {"Default features": look.palette.group(0), "Raw data": look.palette.far}
     about = f"The {_MOST_LABELS} with the most errors." * (len(labels) > _MOST_LABELS)

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 from common import parser_with_data, print_header, print_row
 from ushapelet import Dataset, KernelLearner
-from ushapelet.clustering.curves import Curves
+from ushapelet.discovery.curves import Curves
 from ushapelet.evaluation import classification
 from ushapelet.evaluation.classifying import CROSS, DEFAULT, DOT, RAW
 from ushapelet.evaluation.results import METHOD_NAMES

@@ -14,24 +14,26 @@ from ushapelet.workers import available_cores, drain
 # series, samples, length
 WALKS = [
     (200, 275, 50),
-    (20, 20_000, 200),
-    (10_000, 60, 20),
+    (20, 10_000, 200),
+    (2000, 60, 20),
     (2000, 500, 50),
     (20_000, 200, 50),
     (50, 100_000, 100),
 ]
-PEERS_MOST_POINTS = 1_000_000
+STUMPY_MOST_POINTS, PROCESSOR_MOST_POINTS = 200_000, 1_000_000
 
 
 def compare(series: np.ndarray, length: int) -> None:
     data = as_dataset(series)
     seconds, found = timed(lambda: drain(ushapelet.search(data, length, "exact", device="cuda")), 3)
     rate, stump_ratio, processor_ratio = found.candidates**2 / seconds, np.nan, np.nan
-    if series.size <= PEERS_MOST_POINTS:
+    if series.size <= STUMPY_MOST_POINTS:
         stump, profile = timed(lambda: stumpy.gpu_stump(series.ravel(), length), 3)
+        stump_ratio = rate / (len(profile) ** 2 / stump)
+    if series.size <= PROCESSOR_MOST_POINTS:
         processor, expected = timed(lambda: drain(ushapelet.search(data, length, "exact")), 3)
         assert found.best.candidate == expected.best.candidate
-        stump_ratio, processor_ratio = rate / (len(profile) ** 2 / stump), processor / seconds
+        processor_ratio = processor / seconds
     print_row(data.describe(), length, seconds, rate, stump_ratio, processor_ratio)
 
 

@@ -118,7 +118,7 @@ class _Courier(Executor):
 
     def _send(self, contents: bytes, needed: dict[str, Future]) -> _Sent:
         future = self._submit(_Parcel, contents)
-        return _Sent(future.key, {**needed, future.key: future})
+        return _Sent(str(future.key), {**needed, str(future.key): future})
 
     def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         with _configuring, dask.config.set(_NO_SIZE_WARNING):
@@ -188,7 +188,9 @@ class _Unpacker(pickle.Unpickler):
     def persistent_load(self, reference: tuple[Any, ...]) -> Any:
         key, *layout = reference
         parcel = self._parcels[key]
-        return np.ndarray(*layout, parcel.contents) if layout else parcel.open(self._parcels)
+        if not layout:
+            return parcel.open(self._parcels)
+        return np.frombuffer(parcel.contents, layout[1]).reshape(layout[0])
 
 
 def _run(lanes: int, call: bytes, key: str, parcels: dict[str, _Parcel]) -> bytes:

@@ -188,6 +188,17 @@ def test_short_random_walks_have_no_clusters(size):
     assert run(np.random.default_rng(size).normal(size=(200, size)).cumsum(1)).n_clusters == 0
 
 
+def test_related_channels_of_noise_have_no_clusters():
+    rng = np.random.default_rng(0)
+    assert run(rng.normal(size=(60, 50, 1)) + 0.3 * rng.normal(size=(60, 50, 4))).n_clusters == 0
+
+
+def test_faint_signs_in_many_channels_are_structure():
+    rng, known = np.random.default_rng(0), np.arange(60) % 2
+    courses = np.sin(np.arange(40)[:, None] / 8 + rng.uniform(0, 6, (2, 1, 6)))
+    assert ari(known, run(0.7 * courses[known] + rng.normal(size=(60, 40, 6)))) > 0.9
+
+
 def test_a_series_of_an_unknown_kind_is_a_toss_up(trace):
     data, (*_, result) = trace
     strangers = np.sin(np.outer([0.3, 0.5, 0.8], np.arange(275)))

@@ -8,11 +8,11 @@ import awkward
 import naive
 import ushapelet
 from ushapelet import metrics, samples
-from ushapelet.clustering.curves import Curves
 from ushapelet.clustering.explanation import best_thresholds
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import find_valleys
 from ushapelet.dataset import as_dataset
+from ushapelet.discovery.curves import Curves
 from ushapelet.distance.probe import probe_matches
 from ushapelet.workers import drain
 

@@ -101,7 +101,7 @@ def test_proposals_for_recordings(recording):
     assert proposed(cycles) == ["Cut into windows of 96 samples."]
     assert proposed(recording(noise.cumsum())) == ["Cut into windows of 69 samples."]
     assert proposed(speech) == [mfcc, "Cut into windows of 0.2 s."]
-    assert proposed(clips) == [mfcc]
+    assert proposed(clips) == [prepare.Mfcc(tuple("23456")).describe()]
     assert prepare.propose(prepare.CutWindows(50_000).apply(ecg)) is None
     uneven = replace(cycles, stamps=np.delete(np.arange(4801.0), 700))
     assert proposed(uneven) == ["Resample to 1 Hz.", "Cut into windows of 96 s."]

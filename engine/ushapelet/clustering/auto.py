@@ -9,12 +9,11 @@ import numpy as np
 
 from ushapelet.clustering.assignment import UNMATCHED, Assigner, Assignment, assign_in_chunks
 from ushapelet.clustering.background.peeling import Peeler, may_be_background
-from ushapelet.clustering.background.structure import contrast, differ_in_roughness
 from ushapelet.clustering.background.templates import Templates
 from ushapelet.clustering.consensus.classifier import too_few_differ
 from ushapelet.clustering.consensus.ensemble import Consensus, choose_count
-from ushapelet.clustering.consensus.rare import has_valley, rare_conditions, rare_groups
-from ushapelet.clustering.curves import Curves
+from ushapelet.clustering.consensus.rare import rare_conditions, rare_groups
+from ushapelet.clustering.evidence import has_structure, standardised
 from ushapelet.clustering.explanation import Explainer
 from ushapelet.clustering.model import Model, Rule
 from ushapelet.clustering.results import ClusterSnapshot, summary
@@ -67,6 +66,7 @@ class AutoClustering:
         self._consensus = Consensus(data.take(self._panel), settings.seed, workers)
         self._peeler: Peeler | None = None
         self._peeled = self._measured = False
+        self._structured: bool | None = None
 
     def run(self, k: int | None) -> Iterator[ClusterSnapshot]:
         return serially(self._run(k))
@@ -104,7 +104,7 @@ class AutoClustering:
         if np.count_nonzero(sizes >= 20) < _FEWEST_FOR_PATTERNS:
             return None
         lengths = [n for n in ladder(sizes) if n <= _LONGEST_PATTERN_SHARE * np.median(sizes)]
-        channels = [one.dithered(rng) for one in self._standardised(panel)]
+        channels = [one.dithered(rng) for one in standardised(data.take(panel))]
         if not lengths or not all(may_be_background(one, rng) for one in channels):
             return None
         peeler = Peeler(
@@ -138,7 +138,7 @@ class AutoClustering:
             return _Finding("consensus", note, rest=True)
         rules = self._rare_rules
         if k is None:
-            if self._method == "auto" and not self._structured:
+            if self._method == "auto" and not (yield from self._test_structure()):
                 return self._one_kind(rules) if rules else _Finding("", _NO_STRUCTURE)
             for share in consensus.scan():
                 self._show(self._panel, consensus.tallies[choose_count(consensus.tallies)].labels)
@@ -158,7 +158,7 @@ class AutoClustering:
         finds_rare = k is None and self._method == "auto"
         rare = rare_groups(consensus.views, tally.labels) if finds_rare else []
         classifier, classes = consensus.settle(tally, k or 1, rare)
-        note = f"The views of the data agree on this to {tally.agreement:.0%}"
+        note = f"Different ways of comparing the series agree on this to {tally.agreement:.0%}"
         weak = tally.agreement < _WEAK_AGREEMENT
         note += ", which is weak: the clusters overlap." if weak else "."
         added = len(rare) + len(rules)
@@ -199,15 +199,13 @@ class AutoClustering:
         found = rare_conditions(self._data) if "covariates" in self._matters else ()
         return tuple(Rule(0, condition, doubt) for condition, doubt in found)
 
-    @cached_property
-    def _structured(self) -> bool:
-        if has_valley(self._data.take(self._panel), self._matters):
-            return True
-        return any(
-            not contrast(one, self._rng(2), keep_course=True).is_noise
-            or differ_in_roughness(one, self._rng(3))
-            for one in self._standardised(self._panel)
-        )
+    def _test_structure(self) -> Steps:
+        if self._structured is None:
+            panel, seed = self._data.take(self._panel), self._settings.seed
+            tests = has_structure(panel, self._matters, seed, self._workers)
+            note = "Comparing with surrogate data."
+            self._structured = yield from self._follow(tests, note, 0.55, 0.6)
+        return self._structured
 
     def _conclude(self, finding: _Finding) -> Iterator[ClusterSnapshot]:
         data, classes = self._data, Assignment.uniform(len(self._data))
@@ -251,10 +249,6 @@ class AutoClustering:
             measured=measured,
             regroup=self.run,
         )
-
-    def _standardised(self, series: np.ndarray) -> list[Curves]:
-        part = self._data.take(series)
-        return [Curves.of(part, channel).standardised() for channel in range(len(part.channels))]
 
     def _rng(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._settings.seed, purpose])

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ushapelet.clustering.assignment import chunks
-from ushapelet.clustering.consensus.features import usual_size
-from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves
 from ushapelet.discovery.lengths import FEWEST_SERIES
+from ushapelet.discovery.sampling import usual_size
 from ushapelet.discovery.scoring import verify
 from ushapelet.discovery.search import SearchSettings, choose_lengths, run_search
 from ushapelet.distance.signals import Signals

@@ -6,12 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ushapelet.clustering.consensus.features import bank_lengths, covariate, lively_candidates
-from ushapelet.clustering.curves import Curves, pooling_for
-from ushapelet.clustering.measures import PARTS, Condition, Covariate, Level, Measure, Shape, Spread
+from ushapelet.clustering.measures import (
+    PARTS,
+    Condition,
+    Covariate,
+    Level,
+    Measure,
+    Shape,
+    Spread,
+    covariate,
+)
 from ushapelet.clustering.results import Explanation
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.results import Candidate, Shapelet
+from ushapelet.discovery.sampling import bank_lengths, lively_candidates
 from ushapelet.discovery.scoring import verify
 from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ushapelet.clustering.assignment import chunks
-from ushapelet.clustering.consensus.features import covariate
-from ushapelet.clustering.curves import Curves, known_mean
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves, known_mean
 from ushapelet.discovery.results import Shapelet
 from ushapelet.distance.matching import match
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
+from ushapelet.errors import InputError
 from ushapelet.workers import Workers
 
 # A Level covers some of this many equal parts of a series: hours, if it is a day.
@@ -100,6 +100,15 @@ class Covariate:
 
     def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
         return f"has {self.name} {_bound(above, threshold, '')}"
+
+
+def covariate(data: Dataset, name: str) -> np.ndarray:
+    if name not in data.covariates:
+        raise InputError(
+            f'The model uses "{name}", which these series lack. Prepare them like the first.'
+        )
+    values = data.table[name].to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 Measure = Shape | Level | Spread | Covariate

@@ -8,10 +8,10 @@ import numpy as np
 
 from ushapelet import checks
 from ushapelet.clustering.assignment import chunks
-from ushapelet.clustering.consensus.features import usual_size
-from ushapelet.clustering.curves import Curves, pooling_for
 from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.lengths import require_series
+from ushapelet.discovery.sampling import usual_size
 from ushapelet.discovery.screening import groups_of
 from ushapelet.distance.sweep import sweep_all
 from ushapelet.errors import InputError

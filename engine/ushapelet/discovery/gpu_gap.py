@@ -10,10 +10,10 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from numba import cuda, float32, float64, int32, int64, uint32
+from numba import float32, float64, int32, int64, uint32
 
 from ushapelet.discovery.gap import STEPS, ZERO, smallest_side
-from ushapelet.distance.gpu.compiling import THREADS, gpu_loop, inner_gpu_loop
+from ushapelet.distance.gpu.compiling import THREADS, cuda, gpu_loop, inner_gpu_loop
 from ushapelet.distance.gpu.sweep import WHOLE, Sweeper
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.windows import Windows
@@ -60,7 +60,7 @@ class GpuScreen:
         own_rows = cuda.to_device(self._targets.rows[series])
         gaps, size = cuda.device_array(len(series), np.float32), len(self._targets)
         least = smallest_side(size, self._balance)
-        _screen[min(len(series), _BLOCKS), THREADS](block, size, own_rows, least, counts, gaps)
+        _screen[_BLOCKS, THREADS](block, size, own_rows, least, counts, gaps)
         return series, starts, gaps.copy_to_host()
 
 
@@ -71,9 +71,10 @@ def _zero(counts: Any) -> None:
 
 
 @inner_gpu_loop
-def _step_of(correlation: int) -> int:
-    squared = float32(max(0, WHOLE - int64(correlation))) * float32(2 * STEPS * STEPS / WHOLE)
-    distance = math.sqrt(squared) + float32(0.5)
+def _step_of(correlation: int) -> Any:
+    short: Any = max(0, WHOLE - int64(correlation))
+    squared = float32(short) * float32(2 * STEPS * STEPS / WHOLE)
+    distance: Any = math.sqrt(squared) + float32(0.5)
     return int32(distance) if distance > float32(ZERO * STEPS) else int32(0)
 
 

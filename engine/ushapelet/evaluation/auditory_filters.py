@@ -18,6 +18,7 @@ from ushapelet.timebase import TimeBase
 
 NOISE = "White noise"
 MOST_KINDS = 12
+_LEVEL = 0.015
 _NOISE_SAMPLES = 1 << 15
 
 
@@ -111,7 +112,9 @@ def _finding(filters: pd.DataFrame, kinds: int) -> str:
             f"median correlation is at best {best:.2f}, against {noise:.2f}."
         )
     of = f' of "{kind}"' * (kinds > 1)
+    rivals = medians.drop(NOISE).xs(kind, level="sound")
+    by = " and by ".join(map(in_sentence, rivals.index[rivals >= best - _LEVEL]))
     return (
-        f"The kernels{of} by {in_sentence(method)} are closest to the ear’s filters, with a median "
+        f"The kernels{of} by {by} are closest to the ear’s filters, with a median "
         f"correlation of {best:.2f}, against {noise:.2f} for those of white noise."
     )

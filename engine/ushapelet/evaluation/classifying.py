@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import fft, stats
 from sklearn.metrics import pairwise_distances_argmin
 
-from ushapelet.clustering.consensus.features import usual_size
-from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.discovery.curves import Curves
+from ushapelet.discovery.sampling import usual_size
 from ushapelet.errors import InputError
 from ushapelet.evaluation import dictionaries as books
 from ushapelet.evaluation.holdout import HELD_OUT, labelled, split_by_label

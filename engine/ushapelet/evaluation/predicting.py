@@ -18,6 +18,7 @@ from ushapelet.evaluation.holdout import HELD_OUT, between, edges_in_time, held_
 from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, rate_of, study
 from ushapelet.kernels.sampling import at_most
+from ushapelet.prepare.clock import is_cut
 from ushapelet.prepare.period import find_period
 
 PERSISTENCE, AUTOREGRESSION = "Persistence", "Autoregression"
@@ -28,6 +29,7 @@ _VALIDATION = 0.25
 _FITTED, _VALIDATED, _DRAWN, _FEWEST = 8000, 2000, 240, 8
 _LEARNED_SAMPLES = 1 << 20
 _CHUNK_VALUES = 1 << 19
+_LEVEL = 0.02
 _NO_PERIOD, _HORIZON = 16, 12
 _WINDOW_FORGETTING = (0.01, 0.3, 0.6, 0.9)
 
@@ -83,8 +85,10 @@ def prediction(
     asked = Origins(*map(np.concatenate, zip(scored, drawn, strict=True)))
     run.note(
         f"Scored on {len(scored.last):,} forecasts within the last {share:.0%} of the time. "
-        "Kernels and settings come from before it."
+        "Kernels, settings and the choice of the method in the finding come from before it."
     )
+    if is_cut(data):
+        run.note("A forecast sees its own series alone. Undo the cut to forecast across series.")
 
     factors = _factors(size, completes) if forgetting is None else [float(forgetting)]
     forecast = forecasts.completions if completes else forecasts.window_codes
@@ -231,8 +235,16 @@ def _finding(future: np.ndarray, changes: dict[str, np.ndarray], best: str) -> s
     gains = (squares[1] - squares[0]) / (squares[1].max() or 1)
     clear = gains.mean() > 2 * gains.std() / np.sqrt(len(gains))
     verdict = "does not beat" if ours >= last else "beats" if clear else "does not clearly beat"
-    rival = "ahead of" if linear < ours else "level with" if linear == ours else "behind"
+    far = [np.sqrt(np.square(changes[name][:, -1] - future[:, -1]).mean()) for name in names]
+    rival, far_rival = _standing(linear, ours), _standing(far[2], far[0])
+    later = f", and {far_rival} them {future.shape[1]} steps ahead" * (far_rival != rival)
     return (
         f"One step ahead, {in_sentence(best)} {verdict} repeating the last value (RMSE {ours:,g} "
-        f"against {last:,g}); a linear autoregression is {rival} the kernels ({linear:,g})."
+        f"against {last:,g}); a linear autoregression is {rival} the kernels ({linear:,g}){later}."
     )
+
+
+def _standing(error: float, ours: float) -> str:
+    if abs(error - ours) <= _LEVEL * ours:
+        return "level with"
+    return "ahead of" if error < ours else "behind"

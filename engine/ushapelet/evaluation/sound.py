@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves
 from ushapelet.errors import InputError
 from ushapelet.kernels.plan import AUDIO_RATE, is_audio
 from ushapelet.kernels.sampling import at_most, excerpts

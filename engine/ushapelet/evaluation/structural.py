@@ -144,7 +144,8 @@ def _finding(value: pd.Series, periods: pd.Series, data: Dataset) -> str:
         cycle = f"a {'strong' if value['seasonality'] >= 0.6 else 'weak'} cycle of {span}"
     elif value["seasonality"] > 0:
         cycle = "hardly a cycle"
+    subject = "The data" if len(data) == 1 else "The usual series"
     return (
-        f"The data has {strength(value['trend'])} trend ({value['trend']:.2f}) and {cycle}, and "
+        f"{subject} has {strength(value['trend'])} trend ({value['trend']:.2f}) and {cycle}, and "
         f"nine tenths of its power lie in {band:g}% of the frequencies."
     )

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ushapelet.checks import one_of, seed_from
-from ushapelet.clustering.consensus.features import bank_lengths
-from ushapelet.clustering.curves import Curves, pooling_for
 from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.discovery.curves import Curves, pooling_for
+from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.distance.probe import probe_matches
 from ushapelet.errors import InputError
 from ushapelet.kernels.learning import learn

@@ -68,14 +68,12 @@ def _is_sound(data: Dataset) -> bool:
 
 
 def _for_sound(data: Dataset) -> Proposal:
-    mfcc = Mfcc()
-    reason = (
-        "This is sound. Its waveform never repeats exactly, so it is turned into an MFCC curve, "
-        "which follows the timbre"
-    )
+    mfcc, reason = Mfcc(), "This is sound. Its waveform never repeats exactly, so it is turned into"
     frames = data.lengths / in_samples(mfcc.every, data.time)
     if not _is_long(len(data), np.median(frames)) or frames.max() < 20:
-        return Proposal((mfcc,), f"{reason}.")
+        # A word or a call is too short for one coefficient to tell it from another.
+        return Proposal((Mfcc(tuple("23456")),), f"{reason} MFCC curves, which follow the timbre.")
+    reason += " an MFCC curve, which follows the timbre"
     # Long enough for a word or a call, and short enough to get a few dozen windows.
     length = next((n for n in (500, 200, 100, 50) if frames.sum() >= 24 * n), 20)
     windows = CutWindows(f"{length / 100:g} s")

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ushapelet.clustering.axes import principal_axes
-from ushapelet.clustering.curves import Curves, known_mean, pooling_for
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import SMALLEST_GROUP
+from ushapelet.discovery.curves import Curves, known_mean, pooling_for
 from ushapelet.discovery.screening import Scored, groups_of, sweep_work
 from ushapelet.discovery.shortlist import Shortlist
 from ushapelet.distance.matching import match

@@ -18,8 +18,8 @@ from ushapelet.clustering.background.patterns import (
 )
 from ushapelet.clustering.background.structure import contrast
 from ushapelet.clustering.background.surrogates import surrogate
-from ushapelet.clustering.curves import Curves
 from ushapelet.clustering.valleys import SMALLEST_GROUP
+from ushapelet.discovery.curves import Curves
 from ushapelet.workers import Workers
 
 _SURROGATES = 150

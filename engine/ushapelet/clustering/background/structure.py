@@ -8,8 +8,8 @@ import pandas as pd
 
 from ushapelet.clustering.axes import unit_rows
 from ushapelet.clustering.background.surrogates import surrogate
-from ushapelet.clustering.consensus.features import bank_lengths, lively_candidates
-from ushapelet.clustering.curves import Curves, pooling_for
+from ushapelet.discovery.curves import Curves, pooling_for
+from ushapelet.discovery.sampling import bank_lengths, lively_candidates
 from ushapelet.distance.probe import probe_matches
 
 _MOST_SERIES = 150

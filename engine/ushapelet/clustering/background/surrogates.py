@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ushapelet.clustering.curves import Curves
+from ushapelet.discovery.curves import Curves
 
 _MOST_LAGS = 12
 # Coefficients that sum to within this many samples' worth of 1 are those of a random walk.

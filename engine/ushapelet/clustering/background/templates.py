@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from ushapelet.clustering.assignment import UNMATCHED, Assignment
 from ushapelet.clustering.background.patterns import CHANCE_LIMIT, Pattern, Template
-from ushapelet.clustering.curves import Curves
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves
 from ushapelet.distance.matching import match
 
 _AS_WELL = 0.7

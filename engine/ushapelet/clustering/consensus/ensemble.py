@@ -26,6 +26,8 @@ _COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 26, 34, 45, 60)
 _FINEST_STEP_BELOW = 20
 # Clusters that all leak less than this are separate, however the views would join them.
 _SEALED = 0.05
+# So are those that leak under the first of these, and score within the second of the best.
+_TIGHT, _CLOSE = 0.15, 0.1
 _OTHERS_WEIGHT = 0.5
 _LINKS = 5
 # Halving what leaks between clusters is worth 0.4 of agreement, down to a leak this slight.
@@ -69,7 +71,7 @@ class Consensus:
             yield len(votes) / len(self.views)
         return tally(self.views, votes, k, self._seed)
 
-    def _quick_vote(self, k: int) -> Tally:
+    def quick_vote(self, k: int) -> Tally:
         votes = self._workers.stream(cast_votes, (k, self._seed, False), self.views)
         return tally(self.views, list(votes), k, self._seed)
 
@@ -116,7 +118,7 @@ class Consensus:
         near = int(np.clip(count // (2 * k), 3, _LINKS))
         table = partial(links, self.views, result.view_weights, near=near)
         if k > 1 and 4 * k <= count:
-            finer = self.tallies.get(2 * k) or self._quick_vote(2 * k)
+            finer = self.tallies.get(2 * k) or self.quick_vote(2 * k)
             options.append(joined(table(finer.labels), k)[finer.labels])
 
         def worth(labels: np.ndarray) -> float:
@@ -136,9 +138,10 @@ def choose_count(tallies: dict[int, Tally]) -> int:
     jury = np.isin(counts, _COUNTS)
     others = [tallies[k].labels for k in counts[jury]]
     shared = [agreements(others, one.labels) @ agreement[jury] for one in tallies.values()]
-    best = counts[np.argmax(agreement + _OTHERS_WEIGHT * np.array(shared) / len(others))]
-    sealed = np.array([one.leak < _SEALED for one in tallies.values()])
-    return int(counts[sealed].max(initial=best))
+    scores = agreement + _OTHERS_WEIGHT * np.array(shared) / len(others)
+    leak = np.array([one.leak for one in tallies.values()])
+    separate = (leak < _SEALED) | ((leak < _TIGHT) & (scores > scores.max() - _CLOSE))
+    return int(counts[separate].max(initial=counts[scores.argmax()]))
 
 
 def _extract_chunk(shared: tuple[Bank, Dataset], positions: np.ndarray) -> Features:

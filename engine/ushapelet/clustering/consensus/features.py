@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ushapelet.clustering.curves import Curves, pooling_for
+from ushapelet.clustering.measures import covariate
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves, pooling_for
+from ushapelet.discovery.sampling import bank_lengths, lively_candidates, usual_size
 from ushapelet.distance.probe import probe_matches
-from ushapelet.distance.windows import Windows, draw_candidates
-from ushapelet.errors import InputError
 
-LENGTH_SHARES = (0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 0.85)
-_SHORTEST = 5
 _MOST_QUERY_SAMPLES = 64
 _QUERIES = 96
 _FEWEST_QUERIES = 32
@@ -58,20 +56,6 @@ class Bank:
     covariates: tuple[str, ...]
 
 
-def usual_size(data: Dataset) -> int:
-    return int(np.median(data.lengths[data.lengths > 0]))
-
-
-def bank_lengths(sizes: np.ndarray) -> list[int]:
-    """From a fortieth of the series to most of it, and on down to a few dozen samples."""
-    usual, short = np.quantile(sizes[sizes > 0], [0.5, 0.15])
-    wanted = np.minimum(usual * np.array(LENGTH_SHARES), short * LENGTH_SHARES[-1])
-    lengths = {int(max(length, min(_SHORTEST, max(3, usual - 1)))) for length in wanted}
-    while min(lengths) > _MOST_QUERY_SAMPLES:
-        lengths.add(min(lengths) // 3)
-    return sorted(lengths)
-
-
 def draw_bank(
     data: Dataset,
     lengths: tuple[int, ...] | None,
@@ -95,16 +79,6 @@ def draw_bank(
             if len(values):
                 found.append(Queries(channel, differenced, length / size, pooling, values))
     return Bank(tuple(found), size, covariates)
-
-
-def lively_candidates(
-    windows: Windows, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Series, starts and values of candidates drawn in proportion to how much they vary."""
-    sources, starts = draw_candidates(windows, 8 * count, rng)
-    values = windows.signals.cut(sources, starts, windows.length)
-    kept = np.argsort(rng.exponential(size=len(values)) / values.std(axis=1))[:count]
-    return sources[kept], starts[kept], values[kept]
 
 
 def extract(bank: Bank, data: Dataset) -> Features:
@@ -133,15 +107,6 @@ def _blocks(bank: Bank, data: Dataset) -> Iterator[tuple[Key, np.ndarray]]:
         yield Key("spectrum", channel), _spectrum(standard, min(bank.size, _MOST_SPECTRUM_POINTS))
     if bank.covariates:
         yield Key("covariates"), np.stack([covariate(data, name) for name in bank.covariates], 1)
-
-
-def covariate(data: Dataset, name: str) -> np.ndarray:
-    if name not in data.covariates:
-        raise InputError(
-            f'The model uses "{name}", which these series lack. Prepare them like the first.'
-        )
-    values = data.table[name].to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _match_features(queries: Queries, standard: Curves) -> Iterator[tuple[str, np.ndarray]]:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ushapelet.clustering.background.patterns import overlap
-from ushapelet.clustering.consensus.features import covariate
 from ushapelet.clustering.consensus.views import View
-from ushapelet.clustering.curves import Curves
-from ushapelet.clustering.measures import Condition, Covariate
+from ushapelet.clustering.measures import Condition, Covariate, covariate
 from ushapelet.clustering.valleys import Valley, find_valleys
 from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves
 
 RARE_SHARE = 0.1
 # An even density gives a valley this clear about once in 20,000 tries.

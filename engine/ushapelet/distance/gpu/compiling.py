@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import cuda
+import numba.cuda
 
 from ushapelet.compiling import cached
 
+cuda: Any = numba.cuda  # its annotations describe the compiler, not what a loop sees
 THREADS = 128  # in a block
 
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import cuda, float32, int32, uint64
+from numba import float32, int32, uint64
 
-from ushapelet.distance.gpu.compiling import THREADS, gpu_loop, inner_gpu_loop
+from ushapelet.distance.gpu.compiling import THREADS, cuda, gpu_loop, inner_gpu_loop
 from ushapelet.distance.packing import (
     CENTRED_SUM,
     HALF_CHANGE,
@@ -29,7 +29,7 @@ _STRIP = 32
 _TAPS = 8
 _CHANGE, _SUM, _INVERSE = HALF_CHANGE * LANES, CENTRED_SUM * LANES, INVERSE_NORM * LANES
 _TERMS_AT, _VALUES_AT, _WINDOWS, _PLACE = range(4)
-_MOST_BLOCKS = 2048
+_FEWEST_BLOCKS, _MOST_BLOCKS = 128, 2048  # numba warns of fewer
 _EDGE_BYTES = 512 << 20
 
 
@@ -92,11 +92,11 @@ class Sweeper:
         starts = spans(_of_pieces(groups, "start"), sizes)
 
         pairs = len(sizes) * self._targets.table.shape[1]
-        affordable = max(1, _EDGE_BYTES // (4 * THREADS * self._edge))
-        blocks = min(pairs // THREADS + 1, _MOST_BLOCKS, affordable)
+        wanted = min(max(pairs // THREADS + 1, _FEWEST_BLOCKS), _MOST_BLOCKS)
+        blocks = min(wanted, max(1, _EDGE_BYTES // (4 * THREADS * self._edge)))
         self._edges = room(self._edges, blocks * THREADS * self._edge, np.float32)
         self._block = room(self._block, len(series) * self._series, np.int32)
-        _clear[min(len(series), _MOST_BLOCKS), THREADS](self._block, len(series), self._floors)
+        _clear[_MOST_BLOCKS, THREADS](self._block, len(series), self._floors)
         _sweep[blocks, THREADS](
             *sources, *self._targets, self._length, self._edges, self._block, self._series
         )

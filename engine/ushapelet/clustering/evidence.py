@@ -1,0 +1,60 @@
+"""Whether there are clusters at all: tests against surrogate noise, the cheapest first."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ushapelet.clustering.background.structure import contrast, differ_in_roughness
+from ushapelet.clustering.background.surrogates import surrogate
+from ushapelet.clustering.consensus.ensemble import Consensus
+from ushapelet.clustering.consensus.rare import has_valley
+from ushapelet.dataset import Dataset
+from ushapelet.discovery.curves import Curves
+from ushapelet.workers import Workers
+
+_VOTERS, _FEWEST_VOTERS = 100, 20
+_COUNTS = (2, 3, 5)
+_SURROGATE_SETS = 3
+# Noise reaches about 1.15 times its best surrogates' agreement.
+_RATIO, _LEAD = 1.5, 0.1
+
+
+def has_structure(
+    data: Dataset, matters: Sequence[str], seed: int, workers: Workers
+) -> Generator[float, None, bool]:
+    """Yields the share of the work that is done."""
+    if has_valley(data, matters):
+        return True
+    for curves in standardised(data):
+        yield 0.0
+        shapes, steps = (np.random.default_rng([seed, purpose]) for purpose in (2, 3))
+        if not contrast(curves, shapes, True).is_noise or differ_in_roughness(curves, steps):
+            return True
+    if len(data) < _FEWEST_VOTERS:
+        return False
+    # Each test above may be too weak alone where channels and lengths all point the same way.
+    sample = data.take(np.random.default_rng([seed, 4]).permutation(len(data))[:_VOTERS])
+    channels = standardised(sample)
+    real = _agreement(sample, channels, seed, workers)
+    for number in range(_SURROGATE_SETS):
+        yield (number + 1) / (_SURROGATE_SETS + 1)
+        # The same draws in every channel keep the noise of related channels related.
+        made = [surrogate(one, np.random.default_rng([seed, 5, number]), True) for one in channels]
+        chance = _agreement(sample, [one.standardised() for one in made], seed, workers)
+        if real < max(_RATIO * chance, chance + _LEAD):
+            return False
+    return True
+
+
+def standardised(data: Dataset) -> list[Curves]:
+    return [Curves.of(data, channel).standardised() for channel in range(len(data.channels))]
+
+
+def _agreement(like: Dataset, channels: list[Curves], seed: int, workers: Workers) -> float:
+    values = np.column_stack([one.values for one in channels])
+    consensus = Consensus(replace(like, values=values, starts=channels[0].starts), seed, workers)
+    for _ in consensus.measure((), ("shape", "timing")):
+        pass
+    counts = _COUNTS if consensus.views else ()
+    return sum(consensus.quick_vote(k).agreement for k in counts) / len(_COUNTS)

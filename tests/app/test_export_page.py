@@ -30,7 +30,7 @@ def table(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def worked(browser, server, table):
-    """A tab in which a search, a clustering and kernels have been made."""
+    """A tab in which a search, a clustering, kernels and a study have been made."""
     logged, tab = len(server.log), Tab(browser, server.url)
     tab.go("Export")
     tab.wait_for("Nothing to export yet")
@@ -38,7 +38,7 @@ def worked(browser, server, table):
     tab.wait_for("36 series of 60 samples")
     tab.go("Search")
     tab.search("20")
-    tab.go("Clusters")
+    tab.button("Next: Clusters").click()
     tab.choose("Clusters", "3")
     tab.go("Steps")
     tab.button("Cluster by splitting").click()
@@ -47,10 +47,16 @@ def worked(browser, server, table):
     tab.field("Name").fill(NAMES[4])
     tab.field("Name").press("Enter")
     tab.button("Undo the name").wait_for()
-    tab.go("Kernels")
+    tab.button("Next: Kernels").click()
     tab.choose("Kernels", "2")
     tab.button("Learn kernels").click()
     tab.wait_for("2 kernels explain")
+    tab.button("Next: Evaluate").click()
+    tab.card("questions").get_by_text("next values").click()
+    tab.card("about").get_by_text("repeating the last value").wait_for()
+    tab.button("Run the study").click()
+    tab.button("Next: Export").click()
+    tab.button("Export everything").wait_for()
     yield tab
     tab.page.close()
     assert tab.errors == []
@@ -81,7 +87,8 @@ def download_figure(tab, button):
 @pytest.mark.parametrize(
     ("page", "view", "cards"),
     [
-        ("Data", "Data", "recording overview"),
+        ("Data", "Series", "recording overview"),
+        ("Data", "Structure", "structure"),
         ("Search", "Results", "series orderline matches progress"),
         ("Search", "All candidates", "map word gaps rand"),
         ("Clusters", "Overview", "cluster"),
@@ -91,6 +98,7 @@ def download_figure(tab, button):
         ("Kernels", "Signal", "objective timeline"),
         ("Kernels", "All kernels", "all-kernels all-spectra"),
         ("Kernels", "Chosen kernel", "aligned spectrum"),
+        ("Evaluate", "Evaluate", "prediction-1 prediction-2"),
     ],
 )
 def test_each_figure_downloads_in_each_format_with_its_data(worked, page, view, cards):
@@ -103,6 +111,17 @@ def test_each_figure_downloads_in_each_format_with_its_data(worked, page, view, 
         buttons = worked.card(card).first.get_by_role("button", name="Download figure")
         for index in range(2 if card == "cluster" else 1):
             download_figure(worked, buttons.nth(index))
+
+
+def test_the_agreement_plot_downloads(tab, table):
+    """Apart from the others, since only an automatic number of clusters has one."""
+    tab.upload(table)
+    tab.wait_for("36 series of 60 samples")
+    tab.go("Clusters")
+    tab.button("Find clusters").click()
+    tab.button("Download labels").wait_for()
+    tab.go("Steps")
+    download_figure(tab, tab.card("agreement").get_by_role("button", name="Download figure"))
 
 
 def test_a_figure_keeps_its_zoom_its_selection_and_its_names(worked):

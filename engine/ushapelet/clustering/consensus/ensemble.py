@@ -97,7 +97,8 @@ class Consensus:
     ) -> tuple[Classifier, Assignment]:
         """The classifier of a tally's clusters (at least `k`) and of `rare` groups."""
         ridge = Ridge(self.views, result.view_weights)
-        labels = ridge.top_up(self._divide(result, ridge), k)
+        # Joining would give up a cluster for a rare group that gets its own anyway.
+        labels = ridge.top_up(self._divide(result, ridge, may_join=not rare), k)
         for group in rare:
             labels = np.where(group, labels.max() + 1, labels)
         return self._fit(ridge, np.unique(labels, return_inverse=True)[1])
@@ -111,13 +112,13 @@ class Consensus:
         classifier, classes = ridge.fit(labels, self._bank, self._scalings, self._oddness)
         return classifier, classes.only(self._known)
 
-    def _divide(self, result: Tally, ridge: Ridge) -> np.ndarray:
+    def _divide(self, result: Tally, ridge: Ridge, may_join: bool) -> np.ndarray:
         """The tally's clusters or, if they are better, twice as many joined to that number."""
         k, count = result.labels.max() + 1, len(result.labels)
         options = [result.labels]
         near = int(np.clip(count // (2 * k), 3, _LINKS))
         table = partial(links, self.views, result.view_weights, near=near)
-        if k > 1 and 4 * k <= count:
+        if may_join and k > 1 and 4 * k <= count:
             finer = self.tallies.get(2 * k) or self.quick_vote(2 * k)
             options.append(joined(table(finer.labels), k)[finer.labels])
 

@@ -15,7 +15,7 @@ from ushapelet.discovery.search import SearchSettings, choose_lengths, run_searc
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.metrics import adjusted_rand, contingency
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, serial_libraries
 
 _MOST_POINTS = 512
 _MOST_SHAPELETS = 10
@@ -66,4 +66,6 @@ def _kmeans(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     from sklearn.cluster import KMeans
 
     distinct = len(np.unique(points[:10_000], axis=0))
-    return KMeans(min(k, distinct), n_init=5, random_state=seed).fit_predict(points)
+    # It sets and restores BLAS's threads itself, which would undo the limit of a job beside it.
+    with serial_libraries:
+        return KMeans(min(k, distinct), n_init=5, random_state=seed).fit_predict(points)

@@ -124,6 +124,20 @@ def test_the_agreement_plot_downloads(tab, table):
     download_figure(tab, tab.card("agreement").get_by_role("button", name="Download figure"))
 
 
+def test_a_dialog_opened_again_gives_one_file_for_each_click(worked):
+    worked.go("Search")
+    worked.go("Results")
+    names = []
+    worked.page.on("download", lambda file: names.append(file.suggested_filename))
+    for _ in range(2):
+        worked.card("matches").get_by_role("button", name="Download figure").click()
+        worked.download("Numbers as CSV")
+        worked.download("SVG")
+        worked.page.keyboard.press("Escape")
+        worked.button("SVG").wait_for(state="hidden")
+    assert names == ["matches.csv", "matches.svg"] * 2
+
+
 def test_a_figure_keeps_its_zoom_its_selection_and_its_names(worked):
     worked.go("Search")
     dots = worked.dots("orderline")

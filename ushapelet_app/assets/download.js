@@ -32,7 +32,8 @@ export function render({model, el}) {
     label(model.text.length > 8 ? "Preparing…" : "…")
     model.send_msg({})
   }
-  model.on("msg:custom", (message) => take(message).catch(
+  // A dialog that is opened again draws its buttons anew, and the old ones go on listening.
+  model.on("msg:custom", (message) => busy && take(message).catch(
     () => take({error: "The browser did not allow that. Select the text and copy it."})
   ))
   model.on("text", () => label())

@@ -39,7 +39,7 @@ def main() -> None:
             (address,) = re.findall(r"http://\S+", app.stdout.readline())
             page = build_opener(ProxyHandler({})).open(address, timeout=120).read()
         finally:
-            app.terminate()
+            app.kill()
     assert b"200 series of 275 samples" in page
     print(f"The installation works on Python {sys.version.split()[0]}", user)
 

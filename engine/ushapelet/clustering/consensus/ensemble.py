@@ -115,20 +115,20 @@ class Consensus:
     def _divide(self, result: Tally, ridge: Ridge, may_join: bool) -> np.ndarray:
         """The tally's clusters or, if they are better, twice as many joined to that number."""
         k, count = result.labels.max() + 1, len(result.labels)
-        options = [result.labels]
+        voted = ridge.relabel(ridge.unite_copies(result.labels))
+        if not (may_join and k > 1 and 4 * k <= count):
+            return voted
         near = int(np.clip(count // (2 * k), 3, _LINKS))
         table = partial(links, self.views, result.view_weights, near=near)
-        if may_join and k > 1 and 4 * k <= count:
-            finer = self.tallies.get(2 * k) or self.quick_vote(2 * k)
-            options.append(joined(table(finer.labels), k)[finer.labels])
+        finer = (self.tallies.get(2 * k) or self.quick_vote(2 * k)).labels
+        linked = ridge.relabel(ridge.unite_copies(joined(table(finer), k)[finer]))
 
         def worth(labels: np.ndarray) -> float:
-            both_ways = table(labels) + table(labels).T
-            leak = leaks(both_ways).mean() + _SLIGHT_LEAK
+            one_way = table(labels)
+            leak = leaks(one_way + one_way.T).mean() + _SLIGHT_LEAK
             return result.support(labels) - _LEAK_PRICE * np.log(leak)
 
-        options = [ridge.relabel(ridge.unite_copies(labels)) for labels in options]
-        return max((one for one in options if one.max() == options[0].max()), key=worth)
+        return max(voted, linked, key=worth) if linked.max() == voted.max() else voted
 
 
 def choose_count(tallies: dict[int, Tally]) -> int:

@@ -11,7 +11,7 @@ from ushapelet.workers import drain
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
 from ushapelet_app.export.files import Export
 from ushapelet_app.export.style import FORMATS, Style
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 
 def timed(work):

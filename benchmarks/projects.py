@@ -13,8 +13,8 @@ from ushapelet import samples
 from ushapelet.clustering import edits
 from ushapelet_app.project import open_project, save_project
 from ushapelet_app.project.kept import Shelf, kept_folder
-from ushapelet_app.state.sources import Source
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Source
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -13,8 +13,8 @@ from markupsafe import Markup
 from panel.util import edit_readonly
 
 from ushapelet_app.project import Project
+from ushapelet_app.project.archive import is_project
 from ushapelet_app.state.keeping import Keeping
-from ushapelet_app.state.sources import Request, Source, from_sample, is_project
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.cards import stack
@@ -27,6 +27,7 @@ from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion
 from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
 from ushapelet_app.widgets.text import Text
+from ushapelet_app.work.sources import Request, Source, from_sample
 
 # In the order of the header's tabs. Each is imported when it is opened.
 PAGES = {

@@ -32,7 +32,7 @@ def serve(
     with _without_garbage_collection():
         from panel.io.server import get_server
 
-        from ushapelet_app.state.sources import from_files
+        from ushapelet_app.project.archive import from_files
 
         source = from_files(files) if files else None
         server = get_server(

@@ -4,8 +4,8 @@ import time
 import pytest
 
 from dashboard_driver import Server, Tab, find_chromium
-from ushapelet_app.state.sources import from_sample
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import from_sample
 
 
 @pytest.fixture(scope="session")

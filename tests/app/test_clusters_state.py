@@ -15,8 +15,8 @@ from ushapelet_app.pages.clusters.page import what_can_matter
 from ushapelet_app.pages.clusters.status import describe
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.second_file import SecondFile
-from ushapelet_app.state.sources import Source
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Source
 
 
 def three_kinds(seed=0):

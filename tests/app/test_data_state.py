@@ -12,7 +12,7 @@ from ushapelet_app.pages.data.form import StepForm
 from ushapelet_app.plots.recording import Clock, excerpt_of, recording_plot
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.preparing import Entry, Preparing
-from ushapelet_app.state.sources import Request, Source, from_sample
+from ushapelet_app.work.sources import Request, Source, from_sample
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from ushapelet_app.pages.evaluate.parts import legend, table_html
 from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.plots.evaluation import figures
 from ushapelet_app.state.evaluate import FIELDS
-from ushapelet_app.state.sources import from_sample
-from ushapelet_app.state.study_files import readable
+from ushapelet_app.work.sources import from_sample
+from ushapelet_app.work.study_files import readable
 from voices import recordings, voice
 
 ODD = ["<b>x</b>", r"$\frac a$", "=1+2", "../x"]

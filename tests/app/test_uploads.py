@@ -2,7 +2,8 @@ import pytest
 
 from ushapelet import InputError
 from ushapelet_app.state import uploads
-from ushapelet_app.state.uploads import Uploads, safe_name
+from ushapelet_app.state.uploads import Uploads
+from ushapelet_app.work.file_names import safe_name
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import ushapelet
 from ushapelet.discovery.results import Candidate
 from ushapelet_app.pages.clusters import status as clusters_page
 from ushapelet_app.pages.search import status
+from ushapelet_app.project.archive import from_files
 from ushapelet_app.state.settings import parse_lengths
-from ushapelet_app.state.sources import from_files, from_sample
+from ushapelet_app.work.sources import from_sample
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from ushapelet.clustering import edits
 from ushapelet.workers import drain
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
 from ushapelet_app.export.files import Export
-from ushapelet_app.state.sources import Request, answer
+from ushapelet_app.work.sources import Request, answer
 
 
 @pytest.fixture(scope="package")

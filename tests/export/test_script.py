@@ -19,9 +19,9 @@ from ushapelet_app.export.methods import changes_of
 from ushapelet_app.export.script import script_of
 from ushapelet_app.state.exporting import bundle_of
 from ushapelet_app.state.kernels import Kernels
-from ushapelet_app.state.sources import Request, answer, from_sample
 from ushapelet_app.state.uploads import Uploads
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Request, answer, from_sample
 
 
 def run(bundle):

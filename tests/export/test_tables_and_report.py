@@ -16,7 +16,7 @@ from ushapelet_app.export import spreadsheets
 from ushapelet_app.export.bundle import Bundle, ClusterRun, SearchRun
 from ushapelet_app.export.files import Export
 from ushapelet_app.export.spreadsheets import Table, to_csv, to_workbook
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 
 class Page(HTMLParser):

@@ -3,8 +3,8 @@ import pytest
 from hostile import write_table
 from project_work import work_on_every_page
 from ushapelet_app.project import save_project
-from ushapelet_app.state.sources import Request, answer
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Request, answer
 
 
 @pytest.fixture(scope="package")

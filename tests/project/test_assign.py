@@ -10,8 +10,8 @@ from project_work import run
 from ushapelet import InputError
 from ushapelet_app.cli import main
 from ushapelet_app.project import Project, open_project, save_project
-from ushapelet_app.state.sources import Request, answer
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Request, answer
 
 
 def write_days(path, kinds, first):

@@ -11,8 +11,8 @@ import pytest
 from project_work import assert_same, settle
 from ushapelet import InputError
 from ushapelet_app.project import open_project, records
-from ushapelet_app.state.sources import Request
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Request
 
 
 @pytest.fixture

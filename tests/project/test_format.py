@@ -20,8 +20,8 @@ from ushapelet.clustering import edits
 from ushapelet.workers import drain
 from ushapelet_app.project import Project, open_project, records, save_project
 from ushapelet_app.project.kinds import KINDS, VERSION
-from ushapelet_app.state.sources import Source, answer
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Source, answer
 
 # A digest is added for each new version, and none is ever changed.
 SCHEMAS = {1: "974040a78b80fee5"}

@@ -13,8 +13,8 @@ from ushapelet.clustering import edits
 from ushapelet_app.project import archive, kept
 from ushapelet_app.project.kept import Shelf
 from ushapelet_app.state.keeping import Keeping
-from ushapelet_app.state.sources import from_sample
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import from_sample
 
 SECRET = "5" * 64
 # Keeps a project, and dies while it keeps the same without its runs.

@@ -8,12 +8,13 @@ from ushapelet.clustering import edits
 from ushapelet_app.export.files import Export
 from ushapelet_app.pages.project.wording import facts, verdict
 from ushapelet_app.project import open_project, save_project
+from ushapelet_app.project.archive import from_files
 from ushapelet_app.state import history
 from ushapelet_app.state.exporting import bundle_of
 from ushapelet_app.state.preparing import Preparing
 from ushapelet_app.state.second_file import SecondFile
-from ushapelet_app.state.sources import Request, from_files, from_sample
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Request, from_sample
 
 
 @pytest.fixture

@@ -25,7 +25,8 @@ def run(args: argparse.Namespace) -> None:
         given = {name: value for name, value in vars(args).items() if value is not None}
         return read_from_arguments(argparse.Namespace(**vars(args) | stored | given))
 
-    assigned = assign_files(open_project(args.project), read, args.threads)
+    project = open_project(args.project)
+    assigned = assign_files(project.source, project.clusters, read, args.threads)
     data, result = assigned.data, assigned.result
     for note in (*prepare.describe(data.recipe), f"{data.describe()}.", *assigned.notes):
         common.tell(note)

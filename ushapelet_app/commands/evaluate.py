@@ -12,7 +12,7 @@ from ushapelet_app.commands.reading import read_from_arguments
 
 if TYPE_CHECKING:
     from ushapelet.evaluation import StudyResult
-    from ushapelet_app.state.sources import Source
+    from ushapelet_app.work.sources import Source
 
 # Spelled out here, so that --help does not wait for the studies' libraries.
 TASKS = (
@@ -83,7 +83,7 @@ def _further_data(args: argparse.Namespace, source: "Source") -> dict[str, Any]:
 
 
 def _lines(result: "StudyResult") -> Iterator[str]:
-    from ushapelet_app.state.study_files import readable
+    from ushapelet_app.work.study_files import readable
 
     yield from (result.question, result.finding)
     for name in ("recommendation", "summary", "measures"):

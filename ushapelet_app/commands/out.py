@@ -10,7 +10,7 @@ from ushapelet_app.commands.preparing import prepare_from_arguments
 from ushapelet_app.commands.reading import read_from_arguments
 
 if TYPE_CHECKING:
-    from ushapelet_app.state.sources import Source
+    from ushapelet_app.work.sources import Source
 
 
 def add_out_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_out_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_source(args: argparse.Namespace) -> "Source":
     """The prepared data, with all that a report says of its origin."""
-    from ushapelet_app.state.sources import Request, Source
+    from ushapelet_app.work.sources import Request, Source
 
     reading = read_from_arguments(args)
     for note in (reading.summary, *reading.notes):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ushapelet.dataset import Dataset
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 if TYPE_CHECKING:
     from ushapelet.clustering.quality import Comparison, Stability

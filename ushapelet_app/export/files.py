@@ -15,7 +15,7 @@ from ushapelet_app.export.script import script_of
 from ushapelet_app.export.spreadsheets import Table, to_csv, to_workbook
 from ushapelet_app.export.style import FORMATS, Style
 from ushapelet_app.export.tables import tables_of
-from ushapelet_app.state.study_files import separated_file
+from ushapelet_app.work.study_files import separated_file
 
 REPORT, WORKBOOK, SCRIPT, CONTENTS = "report.html", "tables.xlsx", "analysis.py", "contents.json"
 FORMAT = "ushapelet export"

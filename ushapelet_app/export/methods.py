@@ -6,7 +6,7 @@ from typing import Any
 
 from ushapelet import prepare
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
-from ushapelet_app.state.clusters import known_labels
+from ushapelet_app.work.labels import known_labels
 
 Sentences = Iterator[str]
 

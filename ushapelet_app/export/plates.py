@@ -142,7 +142,7 @@ def _study(result: StudyResult) -> Plates:
 def _kernels(data: Dataset, run: KernelRun) -> Plates:
     from ushapelet_app.plots.kernels import waveforms
     from ushapelet_app.plots.kernels.timeline import timeline_plot
-    from ushapelet_app.state import kernel_views
+    from ushapelet_app.work import kernel_views
 
     result, dictionary = run.result, run.result.dictionary
     order = np.argsort(-result.shares, kind="stable").tolist()

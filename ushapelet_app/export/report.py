@@ -20,7 +20,7 @@ from ushapelet_app.export.inks import Inks
 from ushapelet_app.export.methods import changes_of, methods_of
 from ushapelet_app.export.spreadsheets import Table, cell_text
 from ushapelet_app.export.style import Style
-from ushapelet_app.state.study_files import readable
+from ushapelet_app.work.study_files import readable
 
 _LIBRARIES = ("ushapelet", "numpy", "numba", "scipy", "pandas", "scikit-learn", "matplotlib")
 # About what a mark takes in SVG. A figure that would take too much goes in as pixels.

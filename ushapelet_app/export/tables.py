@@ -10,7 +10,7 @@ from ushapelet import metrics
 from ushapelet.dataset import Dataset
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun
 from ushapelet_app.export.spreadsheets import Table
-from ushapelet_app.state.clusters import known_labels
+from ushapelet_app.work.labels import known_labels
 
 if TYPE_CHECKING:
     from ushapelet.clustering.results import ClusterSnapshot

@@ -1,7 +1,7 @@
 """Words for sound that a step has turned into a curve, which the pages of kernels cannot hear."""
 
 from ushapelet.kernels.plan import is_audio
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 
 def lost_sound(source: Source) -> str:

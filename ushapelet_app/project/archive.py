@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -16,13 +16,26 @@ from ushapelet_app.project.arrays import MEMBER, Member, read_array, size_of, wr
 from ushapelet_app.project.contents import Project
 from ushapelet_app.project.records import INDEX, Packer, check_sizes, unpack
 from ushapelet_app.project.values import Damaged, require
-from ushapelet_app.state.sources import PROJECT_SUFFIX, is_project
+from ushapelet_app.work.sources import Request, Source, read_source
 
+PROJECT_SUFFIX = ".ushapelet"
 # Measured signals shrink by a tenth at best, which is not worth a wait.
 _DEFLATED_UP_TO = 1 << 20
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LARGE = 1 << 15
 _SMALL, _ASIDE = "small.zip", ".part"
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_SUFFIX
+
+
+def from_files(paths: Sequence[Path]) -> Source | Project:
+    if not any(map(is_project, paths)):
+        return read_source(Request(tuple(paths)))
+    if len(paths) > 1:
+        raise InputError("A project holds its own data. Open it alone, without other files.")
+    return open_project(paths[0])
 
 
 def save_project(project: Project, path: str | PathLike[str]) -> None:

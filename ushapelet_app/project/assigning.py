@@ -12,8 +12,7 @@ from ushapelet.clustering.results import ClusterSnapshot, summary
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.io import ChoiceNeeded, Reading
-from ushapelet_app.project.contents import Project
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 _USUAL = (0.005, 0.995)
 # Reads the new files, given the corrections of the first.
@@ -40,13 +39,15 @@ class Assigned:
         return labels_table(self.data, self.result)
 
 
-def assign_files(project: Project, read: Read, n_jobs: int | None = None) -> Assigned:
-    first = project.clusters
+def assign_files(
+    source: Source, first: ClusterSnapshot | None, read: Read, n_jobs: int | None = None
+) -> Assigned:
+    """`first` holds the clusters that were found in `source`."""
     if first is None or first.model is None or not first.n_clusters:
         raise InputError(
             "The project holds no clusters. Find some on the Clusters page, and save it again."
         )
-    reading = _read_like(project.source, read)
+    reading = _read_like(source, read)
     data, result = sort_into(first.model, reading.data, n_jobs)
     return Assigned(data, result, (*reading.notes, *doubts_about(first, data, result)))
 

@@ -10,7 +10,7 @@ import ushapelet
 from ushapelet.dataset import Dataset
 from ushapelet_app.project.contents import Project, Run
 from ushapelet_app.project.values import require
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 _SEARCH = {"length", "strategy", "effort", "balance", "random_state"}
 _SETTINGS = {

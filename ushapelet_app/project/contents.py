@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ushapelet.dataset import Dataset
 from ushapelet_app.export.bundle import ClusterRun, KernelRun, SearchRun, Settings
-from ushapelet_app.state.sources import Source
+from ushapelet_app.work.sources import Source
 
 if TYPE_CHECKING:
     from ushapelet.clustering.results import ClusterSnapshot
@@ -110,7 +110,9 @@ class Project:
         from ushapelet.io import read
         from ushapelet_app.project.assigning import assign_files
 
-        return assign_files(self, lambda stored: read(files, **stored | options))
+        return assign_files(
+            self.source, self.clusters, lambda stored: read(files, **stored | options)
+        )
 
     def _result(self, analysis: str) -> Any:
         run = self.runs.get(analysis)

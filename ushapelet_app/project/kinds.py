@@ -40,12 +40,12 @@ KINDS = {
     ),
     # The data, and how it was read and prepared
     "source": _kind(
-        f"{_APP}.state.sources:Source",
+        f"{_APP}.work.sources:Source",
         name="text", data="dataset", summary="text", notes="text[]", about="text",
         request="request?", reading="reading?", earlier="dataset[]",
     ),
     "request": _kind(
-        f"{_APP}.state.sources:Request", files="text[]", corrections="settings", labels="text?"
+        f"{_APP}.work.sources:Request", files="text[]", corrections="settings", labels="text?"
     ),
     "reading": _kind(
         "ushapelet.io.reading:Reading",

@@ -23,7 +23,7 @@ from ushapelet_app.project.contents import Project
 from ushapelet_app.project.kinds import FORMAT, KINDS, VERSION
 from ushapelet_app.project.regrouping import allow_regrouping
 from ushapelet_app.project.values import SCALARS, require
-from ushapelet_app.state.uploads import safe_name
+from ushapelet_app.work.file_names import safe_name
 
 INDEX = "project.json"
 MOST_BYTES = 4 * 10**9

@@ -8,7 +8,6 @@ from threading import Event, Lock
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import param
 
 import ushapelet
@@ -17,6 +16,7 @@ from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.reports import Report
 from ushapelet_app.state.settings import ClusterSettings
+from ushapelet_app.work.labels import known_labels
 
 if TYPE_CHECKING:  # the engine's clustering brings in numba, which a first page spares
     from ushapelet.clustering.results import ClusterSnapshot
@@ -34,12 +34,6 @@ class _Scored(NamedTuple):
     @property
     def progress(self) -> float:
         return self.snapshot.progress
-
-
-def known_labels(data: Dataset) -> np.ndarray | None:
-    """The labels, unless no series has one."""
-    labels = data.labels
-    return labels if labels is not None and pd.notna(labels).any() else None
 
 
 def varying_covariates(data: Dataset) -> list[str]:

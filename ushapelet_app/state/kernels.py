@@ -13,11 +13,11 @@ from ushapelet.errors import InputError
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.matches import as_shapelet
 from ushapelet.kernels.results import KernelSnapshot
-from ushapelet_app.state import kernel_views as views
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.search import Search
 from ushapelet_app.state.settings import SearchSettings, parse_lengths
+from ushapelet_app.work import kernel_views as views
 
 
 class KernelSettings(SearchSettings):

@@ -12,8 +12,8 @@ from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.dataset import Dataset
 from ushapelet_app.project.assigning import doubts_about, sort_into
 from ushapelet_app.state.focus import Focus
-from ushapelet_app.state.sources import Question, Request, Source, answer
 from ushapelet_app.state.workspace import Workspace
+from ushapelet_app.work.sources import Question, Request, Source, answer
 
 
 class SecondFile(param.Parameterized):

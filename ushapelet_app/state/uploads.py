@@ -1,29 +1,20 @@
 """A tab's uploaded files, in a private folder that goes when the tab does."""
 
-import re
 import shutil
 import tempfile
 from collections import deque
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from ushapelet.errors import InputError
+from ushapelet_app.work.file_names import safe_name
 
 UPLOAD_LIMIT = 1 << 30
 MOST_FILES = 100_000
 TOO_LARGE = (
     "An upload can hold up to 1 GB. Name a larger file when you start the app: ushapelet app FILE."
 )
-_NAME_BYTES = 200
 _DEEPEST = 12
-
-
-def safe_name(name: str) -> str:
-    """A file name that stays in its folder on every system, and keeps its extension."""
-    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", name)[-1]).strip(". ")
-    name = name.encode(errors="replace")[-_NAME_BYTES:].decode(errors="ignore").replace("?", "_")
-    device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", PureWindowsPath(name).stem)
-    return f"_{name}" if device else name or "upload"
 
 
 class Uploads:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import param
 
 from ushapelet_app.project import Project, Run
+from ushapelet_app.project.archive import from_files, is_project
 from ushapelet_app.state import outcomes
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.history import History
 from ushapelet_app.state.jobs import Job
-from ushapelet_app.state.sources import Question, Request, Source, answer, from_files, is_project
 from ushapelet_app.state.uploads import Uploads
+from ushapelet_app.work.sources import Question, Request, Source, answer
 
 if TYPE_CHECKING:
     from ushapelet_app.state.clusters import Clusters

@@ -10,14 +10,13 @@ import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet_app.project import Project
-from ushapelet_app.project.archive import write_project
-from ushapelet_app.state.sources import PROJECT_SUFFIX
-from ushapelet_app.state.uploads import safe_name
+from ushapelet_app.project.archive import PROJECT_SUFFIX, write_project
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.text import Text
+from ushapelet_app.work.file_names import safe_name
 
 _TEXT = Markup('<p style="font-size: 14px">{}</p>')
 _SAVED = "The project has gone to your browser’s downloads. It brings these results back."

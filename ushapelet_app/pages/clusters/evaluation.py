@@ -16,10 +16,11 @@ from ushapelet_app.export.tables import SCORES, SILHOUETTE, STABILITY
 from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import colour_of
-from ushapelet_app.state.clusters import Clusters, known_labels
+from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.work.labels import known_labels
 
 _MOST_LABELS = 40
 

@@ -8,7 +8,7 @@ import param
 
 from ushapelet.io.options import COLUMN_OPTIONS, DECIMALS, LAYOUTS, NONE, SEPARATORS
 from ushapelet_app.pages.data.controls import select_field, several_field, text_field
-from ushapelet_app.state.sources import Request
+from ushapelet_app.work.sources import Request
 
 USUAL = {
     "sheet": "Sheet",

@@ -12,7 +12,6 @@ from ushapelet.io import ReadOptions
 from ushapelet_app.pages.data.controls import SCROLLING, folded, grid, scroller
 from ushapelet_app.pages.data.corrections import USUAL, correction_fields
 from ushapelet_app.plots.axes import value_label
-from ushapelet_app.state.sources import Request
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, row, stack
@@ -20,6 +19,7 @@ from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import TEXT_CSS
 from ushapelet_app.widgets.text import Text
+from ushapelet_app.work.sources import Request
 
 _ROLES = {"id_column": "names", "label_column": "labels", "time_column": "time"}
 _ROLES |= {"kind_column": "channels"}

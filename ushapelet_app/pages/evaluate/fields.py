@@ -7,11 +7,11 @@ import panel_material_ui as pmui
 
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.state.evaluate import Study
-from ushapelet_app.state.sources import Request
 from ushapelet_app.state.uploads import Uploads
 from ushapelet_app.widgets.fields import SELECT, offer_channels
 from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.run_bar import length_field
+from ushapelet_app.work.sources import Request
 
 # Each picker's words before and after a choice, and what it takes.
 _PICKERS = {

@@ -15,7 +15,6 @@ from ushapelet_app.pages.data.controls import SCROLLING
 from ushapelet_app.pages.evaluate.parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import Figure, figures
 from ushapelet_app.plots.evaluation.hearing import speakers_of
-from ushapelet_app.state.study_files import as_wav, is_sound, separated_file
 from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard, row, stack
 from ushapelet_app.widgets.download import Download
@@ -23,6 +22,7 @@ from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text
+from ushapelet_app.work.study_files import as_wav, is_sound, separated_file
 
 _SIDE_BY_SIDE = 3
 # The tables of a result that a tab of figures shows in the summary's place.

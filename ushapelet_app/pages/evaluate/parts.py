@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.evaluation import Figure
-from ushapelet_app.state.study_files import readable
 from ushapelet_app.widgets.style import TEXT_CSS
 from ushapelet_app.widgets.text import swatch
+from ushapelet_app.work.study_files import readable
 
 CSS = [TEXT_CSS, (Path(__file__).parents[2] / "assets" / "study.css").read_text()]
 

@@ -15,12 +15,12 @@ from ushapelet_app.pages.kernels.chosen import waiting_hint
 from ushapelet_app.plots.axes import TimeAxis, shorten
 from ushapelet_app.plots.kernels.timeline import timeline_plot
 from ushapelet_app.plots.look import SCREEN
-from ushapelet_app.state.kernel_views import Excerpt
 from ushapelet_app.state.kernels import Kernels
 from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, swatch
+from ushapelet_app.work.kernel_views import Excerpt
 
 _HEARD_SAMPLES = 500_000
 _WORTH_A_CLOSE_UP = 20  # kernel lengths

@@ -13,9 +13,9 @@ from ushapelet_app.pages.data.controls import pile, scroller
 from ushapelet_app.pages.project.comparing import Comparison
 from ushapelet_app.pages.project.wording import headline, title
 from ushapelet_app.plots.axes import shorten
+from ushapelet_app.project.archive import is_project
 from ushapelet_app.project.kept import MOST_DAYS, Copy
 from ushapelet_app.state.keeping import Keeping
-from ushapelet_app.state.sources import Request, is_project
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import Card, row, stack
@@ -25,6 +25,7 @@ from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
+from ushapelet_app.work.sources import Request
 
 _STATUS = Markup('<div role="status"><h2 class="line">{}</h2><p>{}</p></div>')
 _COPY = Markup('<h3 class="line">{}</h3><p>{}</p>')

@@ -9,9 +9,9 @@ from ushapelet import metrics
 from ushapelet.dataset import Dataset
 from ushapelet_app.pages import wording
 from ushapelet_app.project import Run
-from ushapelet_app.state.clusters import known_labels
 from ushapelet_app.state.outcomes import PAGES
 from ushapelet_app.state.settings import SearchSettings
+from ushapelet_app.work.labels import known_labels
 
 Facts = Iterator[tuple[str, str]]
 

@@ -14,7 +14,7 @@ from ushapelet_app.plots.look import KEY, SCREEN, Look
 from ushapelet_app.plots.thinning import joined, outline
 
 if TYPE_CHECKING:
-    from ushapelet_app.state.kernel_views import Excerpt
+    from ushapelet_app.work.kernel_views import Excerpt
 
 SPIKES = 2500
 _POINTS = 2400

@@ -11,9 +11,7 @@ from ushapelet.errors import InputError
 
 if TYPE_CHECKING:
     from ushapelet.io import Reading
-    from ushapelet_app.project import Project
 
-PROJECT_SUFFIX = ".ushapelet"
 _PARTS = ("sheet", "variable")
 
 
@@ -85,20 +83,6 @@ class Source:
         return replace(self, data=self.earlier[-1], earlier=self.earlier[:-1])
 
 
-def is_project(path: Path) -> bool:
-    return path.suffix.lower() == PROJECT_SUFFIX
-
-
-def from_files(paths: Sequence[Path]) -> "Source | Project":
-    if not any(map(is_project, paths)):
-        return _read(Request(tuple(paths)))
-    if len(paths) > 1:
-        raise InputError("A project holds its own data. Open it alone, without other files.")
-    from ushapelet_app.project import open_project
-
-    return open_project(paths[0])
-
-
 def from_sample(name: str) -> Source:
     sample = ushapelet.samples.CATALOGUE[name]
     data = ushapelet.samples.load(name)
@@ -109,7 +93,7 @@ def from_sample(name: str) -> Source:
 def answer(request: Request, recipe: Sequence[Mapping[str, Any]] = ()) -> Source | Question:
     """Read the files, and take the steps of `recipe` for as long as they fit."""
     try:
-        source = _read(request)
+        source = read_source(request)
     except ushapelet.io.ChoiceNeeded as choice:
         return Question(str(choice), choice.option, choice.values)
     for number, step in enumerate(recipe, 1):
@@ -121,7 +105,7 @@ def answer(request: Request, recipe: Sequence[Mapping[str, Any]] = ()) -> Source
     return source
 
 
-def _read(request: Request) -> Source:
+def read_source(request: Request) -> Source:
     if not request.at_hand:
         raise InputError(
             f"A project holds the data as it was read. To read it another way, open {request.name}."

@@ -121,9 +121,22 @@ def encode(
     NMF has split the signal, `sign` is -1 for an event below the resting level. A `sparsity` below
     1 lets weaker events in.
     """
+    return pd.concat(encoded_parts(dictionary, data, sparsity, n_jobs), ignore_index=True)
+
+
+def encoded_parts(
+    dictionary: Dictionary, data: Any, sparsity: float = 1.0, n_jobs: int | None = None
+) -> Iterator[pd.DataFrame]:
+    """The rows of `encode` a part at a time, for data whose events would fill the memory."""
     coder = coder_for(dictionary, as_dataset(data), number_above("sparsity", sparsity, 0))
-    parts = Workers.create(n_jobs).stream(events_in, coder, coder.reel.everything())
-    return pd.concat(parts).sort_values(["series", "time", "kernel"], ignore_index=True)
+    held: list[pd.DataFrame] = []
+    # A part waits for the next, whose first events may begin before its own last.
+    for part in Workers.create(n_jobs).stream(events_in, coder, coder.reel.everything()):
+        both = pd.concat([*held, part]).sort_values(["series", "time", "kernel"])
+        if ready := len(both) - len(part):
+            yield both.iloc[:ready]
+        held = [both.iloc[ready:]]
+    yield from held
 
 
 def reconstruct(

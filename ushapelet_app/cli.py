@@ -4,14 +4,12 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from typing import NoReturn
 
-from ushapelet import InputError
-from ushapelet_app.commands import app, assign, cluster, evaluate, inspect, learn, search
+from ushapelet.errors import OUT_OF_MEMORY, InputError
+from ushapelet_app import stopping
 
 _BAD_INPUT = 2
-_INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,6 +18,27 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Without `arguments`, the process is the command's own, and Ctrl-C ends it outright."""
+    if arguments is None:
+        stopping.leave_to_the_system()
+    args = _parser().parse_args(arguments)
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except (InputError, MemoryError) as error:
+        cause = error if isinstance(error, InputError) else OUT_OF_MEMORY
+        print(f"ushapelet: {cause}", file=sys.stderr)
+        return _BAD_INPUT
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+def _parser() -> _Parser:
+    from importlib.metadata import version
+
+    from ushapelet_app.commands import app, assign, cluster, evaluate, inspect, learn, search
+
     parser = _Parser(
         prog="ushapelet", description="Find out what kinds of time series you have, and why."
     )
@@ -30,15 +49,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
-    args = parser.parse_args(arguments)
-    try:
-        args.run(args)
-        sys.stdout.flush()
-    except InputError as error:
-        print(f"ushapelet: {error}", file=sys.stderr)
-        return _BAD_INPUT
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    return 0
+    return parser

@@ -2,12 +2,13 @@
 
 import gc
 import logging
+import os
 import socket
 import sys
 import warnings
 import webbrowser
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
@@ -17,10 +18,11 @@ from tornado.websocket import WebSocketClosedError
 
 from ushapelet.errors import InputError
 from ushapelet.workers import Workers
-from ushapelet_app.state.jobs import cancel_all
+from ushapelet_app import stopping
 from ushapelet_app.state.warmup import start_warm_up
 
 _LOOPBACK = "127.0.0.1"
+_LAST_WRITE_SECONDS = 0.5
 
 
 def serve(
@@ -34,7 +36,8 @@ def serve(
 
         from ushapelet_app.project.archive import from_files
 
-        source = from_files(files) if files else None
+        with stopping.reading(files):
+            source = from_files(files) if files else None
         server = get_server(
             {"/": lambda: create_app(source, machine)},
             title="ushapelet",
@@ -45,6 +48,7 @@ def serve(
             check_unused_sessions_milliseconds=1000,
             unused_session_lifetime_milliseconds=5000,
         )
+        _end_on_signals()
         # The port is open, so the browser can start while the rest is imported. Its request waits.
         address = f"http://{_LOOPBACK}:{port}/"
         print(f"ushapelet is running at {address} (Ctrl-C ends it)", flush=True)
@@ -59,9 +63,22 @@ def serve(
     sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
     server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then
-    with suppress(KeyboardInterrupt):
-        server.run_until_shutdown()
-    cancel_all()
+    server.io_loop.start()
+
+
+def _end_on_signals() -> None:
+    """Panel's and Bokeh's handlers wait for the event loop, for the jobs and for the compiler."""
+    from ushapelet import scratch
+    from ushapelet_app.project.kept import stop_writing
+
+    def end(_: int) -> None:
+        try:
+            stop_writing(_LAST_WRITE_SECONDS)
+            scratch.remove_all()
+        finally:
+            os._exit(0)
+
+    stopping.handle_by(end)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import ushapelet
 from ushapelet_app.commands import common
 from ushapelet_app.commands.out import Out, add_out_arguments, load_source
+from ushapelet_app.commands.progress import follow
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
@@ -33,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     options = {"n_clusters": args.clusters, "method": args.method, "matters": matters}
     options |= common.search_options(args)
     snapshots = ushapelet.cluster(data, **options, **common.machine_options(args))
-    result = common.follow(snapshots, lambda snapshot: snapshot.note)
+    result = follow(snapshots, lambda snapshot: snapshot.note)
     assert result.confidence is not None
     facts = {
         **{name: getattr(result, name) for name in ("note", "n_clusters", "labels", "confidence")},
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
         ranking = ushapelet.unusual(
             data, result.labels, args.unusual, random_state=args.seed, n_jobs=args.threads
         )
-        unusual = common.follow(ranking, lambda _: "Ranking unusual series")
+        unusual = follow(ranking, lambda _: "Ranking unusual series")
         facts["unusual"] = [{**odd._asdict(), "id": data.ids[odd.series]} for odd in unusual.ranked]
     out.write(source, clusters=ClusterRun(options, result, unusual))
     common.show(args, facts, _lines(facts))

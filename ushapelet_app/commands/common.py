@@ -1,16 +1,14 @@
-"""What the commands share: their data, their search flags, progress and output."""
+"""What the commands share: their data, their flags and their output."""
 
 import argparse
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ushapelet_app.commands.preparing import add_preparing_arguments
 from ushapelet_app.commands.reading import add_reading_arguments
-
-Snapshot = TypeVar("Snapshot")
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +32,15 @@ def add_search_arguments(parser: argparse.ArgumentParser) -> None:
     add_machine_arguments(parser)
 
 
+def add_scheduler_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
+
+
 def add_machine_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster to run on")
-    add("--device", default="cpu", help="cuda runs the exact search on an NVIDIA GPU")
+    add_scheduler_argument(parser)
+    parser.add_argument(
+        "--device", default="cpu", help="cuda runs the exact search on an NVIDIA GPU"
+    )
 
 
 def machine_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -53,27 +56,6 @@ def search_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def tell(note: str) -> None:
     print(note, file=sys.stderr)
-
-
-def follow(
-    snapshots: Iterable[Snapshot],
-    status: Callable[[Snapshot], str],
-    usable: Callable[[Snapshot], bool] = lambda _: False,
-) -> Snapshot:
-    """Show progress on a terminal and return the last snapshot; after Ctrl-C too, if usable."""
-    from tqdm import tqdm
-
-    layout = "{percentage:3.0f}% |{bar:24}| {elapsed} gone, {remaining} left  {desc}"
-    latest: Any = None
-    with tqdm(total=1.0, desc="Preparing", bar_format=layout, disable=None, leave=False) as bar:
-        try:
-            for latest in snapshots:
-                bar.set_description_str(status(latest), refresh=False)
-                bar.update(min(latest.progress, 0.999) - bar.n)
-        except KeyboardInterrupt:
-            if latest is None or not usable(latest):
-                raise
-    return latest
 
 
 def show(args: argparse.Namespace, facts: Mapping[str, Any], lines: Iterable[str]) -> None:

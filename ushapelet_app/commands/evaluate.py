@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import ushapelet
 from ushapelet import InputError
+from ushapelet_app import stopping
 from ushapelet_app.commands import common
 from ushapelet_app.commands.out import Out, add_out_arguments, load_source
+from ushapelet_app.commands.progress import follow
 from ushapelet_app.commands.reading import read_from_arguments
 
 if TYPE_CHECKING:
@@ -56,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
     source, out = load_source(args), Out(args, "studies")
     options = given | _further_data(args, source) | {"random_state": args.seed}
     snapshots = evaluate(args.task, source.data, n_jobs=args.threads, **options)
-    result = common.follow(snapshots, lambda snapshot: snapshot.stage)
+    result = follow(snapshots, lambda snapshot: snapshot.stage)
     out.write(source, studies=(result,))
     facts = {
         **{
@@ -75,11 +77,11 @@ def _further_data(args: argparse.Namespace, source: "Source") -> dict[str, Any]:
     if args.test:
         reading = read_from_arguments(argparse.Namespace(**vars(args) | {"files": [args.test]}))
         loaded["test"] = ushapelet.prepare.apply(reading.data, source.data.recipe)
-    if args.reference:
-        loaded["reference"] = ushapelet.load(args.reference)
+    files = {"reference": args.reference} if args.reference else {}
     if args.noise and args.noise.lower() not in NOISES:
-        loaded["noise"] = ushapelet.load(args.noise)
-    return loaded
+        files["noise"] = args.noise
+    with stopping.reading(files.values()):
+        return loaded | {name: ushapelet.load(file) for name, file in files.items()}
 
 
 def _lines(result: "StudyResult") -> Iterator[str]:

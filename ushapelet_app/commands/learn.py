@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import ushapelet
 from ushapelet_app.commands import common
 from ushapelet_app.commands.out import Out, add_out_arguments, load_source
+from ushapelet_app.commands.progress import follow
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
@@ -20,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--length", action="append", help='samples, or a duration ("20 ms"); may be repeated')
     add("--sparsity", type=float, default=1, help="above 1 for fewer events, below for more")
     common.add_run_arguments(parser)
+    common.add_scheduler_argument(parser)
     common.add_data_arguments(parser)
     add_out_arguments(parser)
 
@@ -30,11 +33,15 @@ def run(args: argparse.Namespace) -> None:
     source = load_source(args)
     data, options = source.data, {"method": args.method, "n_kernels": args.kernels}
     options |= {"length": args.length, "sparsity": args.sparsity, "random_state": args.seed}
-    snapshots = ushapelet.learn(data, n_jobs=args.threads, **options)
+    snapshots = ushapelet.learn(data, n_jobs=args.threads, executor=args.scheduler, **options)
     out = Out(args, "kernels", replace=False)
-    result = common.follow(snapshots, _status, usable=lambda _: True)
-    table = result.table.reset_index().assign(kernel=lambda table: table["kernel"] + 1)
+    result = follow(snapshots, _status, partial(_show, args, data))
     out.write(source, kernels=KernelRun(options, result))
+    _show(args, data, result)
+
+
+def _show(args: argparse.Namespace, data: "Dataset", result: "KernelSnapshot") -> None:
+    table = result.table.reset_index().assign(kernel=lambda table: table["kernel"] + 1)
     rows = zip(table.to_dict("records"), result.kernels, strict=True)
     facts = {
         "method": result.dictionary.method,

@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ushapelet_app import stopping
 from ushapelet_app.commands import common
 from ushapelet_app.commands.preparing import prepare_from_arguments
 from ushapelet_app.commands.reading import read_from_arguments
@@ -58,5 +59,6 @@ class Out:
             from ushapelet_app.export.files import REPORT, Export
 
             files = Export(Bundle(source, **runs)).files(self._style)
-            self._folder.write(files)
-            common.tell(f"Wrote {len(files)} files to {self._path}. Start with {REPORT}.")
+            with stopping.postponed():
+                self._folder.write(files)
+                common.tell(f"Wrote {len(files)} files to {self._path}. Start with {REPORT}.")

@@ -5,6 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from ushapelet.errors import InputError
+from ushapelet_app import stopping
 
 if TYPE_CHECKING:
     from ushapelet.dataset import Dataset
@@ -63,7 +64,8 @@ def prepare_from_arguments(data: "Dataset", args: argparse.Namespace) -> "Datase
     for sentence in prepare.describe(data.recipe[done:]):
         print(sentence, file=sys.stderr)
     if args.save_recipe:
-        prepare.save_recipe(data.recipe, args.save_recipe)
+        with stopping.postponed():
+            prepare.save_recipe(data.recipe, args.save_recipe)
     return data
 
 

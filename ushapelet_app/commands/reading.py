@@ -4,6 +4,8 @@ import argparse
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
+from ushapelet_app import stopping
+
 if TYPE_CHECKING:
     from ushapelet.io import Reading
 
@@ -54,7 +56,8 @@ def read_from_arguments(args: argparse.Namespace) -> "Reading":
 
     options = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
     try:
-        return read(args.files, **options)
+        with stopping.reading([*args.files, *filter(None, [args.labels])]):
+            return read(args.files, **options)
     except ChoiceNeeded as choice:
         flags = " or ".join(_flag(choice.option, value) for value in choice.values[:6])
         raise ChoiceNeeded(f"{choice} Add {flags}", choice.option, choice.values) from None

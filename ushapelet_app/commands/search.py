@@ -2,11 +2,13 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ushapelet
 from ushapelet_app.commands import common
 from ushapelet_app.commands.out import Out, add_out_arguments, load_source
+from ushapelet_app.commands.progress import follow
 
 if TYPE_CHECKING:
     from ushapelet import Dataset
@@ -25,13 +27,17 @@ def run(args: argparse.Namespace) -> None:
     source, options = load_source(args), common.search_options(args)
     data, out = source.data, Out(args, "search")
     snapshots = ushapelet.search(data, **options, **common.machine_options(args))
-    result = common.follow(snapshots, _status, usable=lambda snapshot: snapshot.best is not None)
+    result = follow(snapshots, _status, partial(_show, args, data))
+    out.write(source, search=SearchRun(options, result))
+    _show(args, data, result)
+
+
+def _show(args: argparse.Namespace, data: "Dataset", result: "SearchSnapshot") -> None:
     facts = {
         "best": result.best and _facts(data, result.best),
         "runners_up": [_facts(data, shapelet) for shapelet in result.runners_up],
         **{name: getattr(result, name) for name in ("proven", "lengths", "balance", "verdict")},
     }
-    out.write(source, search=SearchRun(options, result))
     common.show(args, facts, _lines(data, result))
 
 

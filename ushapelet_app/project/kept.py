@@ -35,6 +35,11 @@ def kept_folder() -> Path:
     return Path(home) / "kept"
 
 
+def stop_writing(patience: float) -> None:
+    """For a process that is ending: wait this many seconds for a write, and let none begin."""
+    _disk.acquire(timeout=patience)
+
+
 @dataclass(frozen=True)
 class Copy:
     """`time` is that of its last change, and `unsaved` says that it has results in no file."""

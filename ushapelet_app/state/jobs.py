@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import param
 
-from ushapelet.errors import InputError
+from ushapelet.errors import OUT_OF_MEMORY, InputError
 
 Work = Callable[[], Generator[Any, None, None]]
 
@@ -47,7 +47,7 @@ class _Worker(threading.Thread):
         except InputError as error:
             self.error = str(error)
         except MemoryError:
-            self.error = "This computer ran out of memory. Try fewer or shorter series."
+            self.error = OUT_OF_MEMORY
         except Exception as error:
             if not self.cancelled:
                 _log.exception("A job failed")
@@ -55,13 +55,6 @@ class _Worker(threading.Thread):
                 f"Something went wrong ({type(error).__name__}: {error}). "
                 "The terminal that started ushapelet has the details."
             )
-
-
-def cancel_all() -> None:
-    """End the work of every tab, for when the server ends."""
-    for thread in threading.enumerate():
-        if isinstance(thread, _Worker):
-            thread.cancel()
 
 
 class Job(param.Parameterized):

@@ -61,7 +61,7 @@ class Keeping(param.Parameterized):
         Thread(target=copy.delete, daemon=False).start()
 
     def close(self) -> None:
-        """The process waits for this last write, should it be ending."""
+        """Keep what has changed since the last write."""
         if self._shelf and (self._hold(self._shelf) or self.writing.active):
             Thread(target=_write_quietly, args=[self._shelf], daemon=False).start()
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ushapelet.errors import InputError
+from ushapelet.scratch import new_folder
 from ushapelet_app.work.file_names import safe_name
 
 UPLOAD_LIMIT = 1 << 30
@@ -82,9 +83,7 @@ class Uploads:
 
     def _path(self, name: str) -> Path:
         if self._root is None:
-            self._root = tempfile.TemporaryDirectory(
-                prefix="ushapelet-", ignore_cleanup_errors=True
-            )
+            self._root = new_folder()
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(dir=self._root.name))
         if name not in self._paths:

@@ -3,7 +3,6 @@
 import gzip
 import re
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -14,6 +13,7 @@ from ushapelet.errors import InputError
 from ushapelet.io import formats, limits
 from ushapelet.io.formats import suffix_of
 from ushapelet.io.problems import about, expecting, listed, quoted
+from ushapelet.scratch import new_folder
 
 _PAPERWORK = re.compile(
     r"(readme|licen[cs]e|credits|copying|changelog|sha\d+sums|records|annotators)(\..*)?", re.I
@@ -109,7 +109,7 @@ def _natural_order(name: str) -> list[str | int]:
 
 
 def _temporary_folder(scratch: ExitStack) -> Path:
-    return Path(scratch.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+    return Path(scratch.enter_context(new_folder()))
 
 
 def _unzip(path: Path, scratch: ExitStack) -> Path:

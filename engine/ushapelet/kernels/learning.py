@@ -14,12 +14,11 @@ from ushapelet.kernels import plan, seeding
 from ushapelet.kernels.encoding import tallies
 from ushapelet.kernels.plan import Batches, Length
 from ushapelet.kernels.pursuit import RULES, framed
-from ushapelet.kernels.results import METHODS, KernelSnapshot, Stage
+from ushapelet.kernels.results import METHODS, SETTLING_ROUNDS, KernelSnapshot, Stage
 from ushapelet.kernels.training import State, Trainer, admissible
 from ushapelet.workers import Where, Workers
 
 _SLOPE_POINTS = 5
-_SETTLING_ROUNDS = 3
 _SWAPS = 3
 # Over the values in a dictionary, the escapes to try: they cost a large one much and gain little.
 _ESCAPING = 1 << 14
@@ -169,7 +168,7 @@ def _snapshots(
 
     def report(stage: Stage) -> KernelSnapshot:
         tally, rounds = state.tally, len(objective) - 1
-        progress = 0.9 * max(rounds / (max_rounds + _SETTLING_ROUNDS), rounds / (rounds + 10))
+        progress = 0.9 * max(rounds / (max_rounds + SETTLING_ROUNDS), rounds / (rounds + 10))
         return KernelSnapshot(
             dictionary=trainer.dictionary(state),
             objective=tuple(objective),
@@ -204,7 +203,7 @@ def _snapshots(
         yield report("reseeding" if converged else "learning")
     if prune:
         trainer, state = trainer.pruned(state)
-    for _ in range(_SETTLING_ROUNDS):
+    for _ in range(SETTLING_ROUNDS):
         settled = trainer.settled(state)
         state = settled if settled.cost < state.cost * (1 + tol) else state
         objective.append(state.cost)

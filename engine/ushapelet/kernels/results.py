@@ -13,6 +13,8 @@ from ushapelet.timebase import TimeBase
 
 METHODS = ("spherical", "sparse", "nmf")
 Stage = Literal["learning", "reseeding", "settling", "counting", "done"]
+# The last rounds, which follow the dropping of weak kernels.
+SETTLING_ROUNDS = 3
 # As shares of the variance.
 _LITTLE, _DRIFTING = 0.1, 0.08
 

@@ -6,8 +6,8 @@ from rendering import render
 from ushapelet import prepare, samples
 from ushapelet.evaluation import QUESTIONS, evaluate
 from ushapelet.workers import drain
-from ushapelet_app.pages.evaluate.parts import legend, table_html
 from ushapelet_app.pages.sound import lost_sound
+from ushapelet_app.pages.study_parts import legend, table_html
 from ushapelet_app.plots.evaluation import figures
 from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.work.sources import from_sample

@@ -6,7 +6,7 @@ import panel as pn
 
 from ushapelet.evaluation import evaluate
 from ushapelet_app.pages.data.controls import scroller
-from ushapelet_app.pages.evaluate.parts import CSS, legend, table_html
+from ushapelet_app.pages.study_parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import figures
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.reports import Report

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from ushapelet.evaluation import StudyResult
 from ushapelet.evaluation.results import SIGNALS
 from ushapelet_app.pages.data.controls import SCROLLING
-from ushapelet_app.pages.evaluate.parts import CSS, legend, table_html
+from ushapelet_app.pages.study_parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import Figure, figures
 from ushapelet_app.plots.evaluation.hearing import speakers_of
 from ushapelet_app.widgets.buttons import button

@@ -11,7 +11,7 @@ from ushapelet_app.widgets.style import TEXT_CSS
 from ushapelet_app.widgets.text import swatch
 from ushapelet_app.work.study_files import readable
 
-CSS = [TEXT_CSS, (Path(__file__).parents[2] / "assets" / "study.css").read_text()]
+CSS = [TEXT_CSS, (Path(__file__).parents[1] / "assets" / "study.css").read_text()]
 
 
 def legend(figure: Figure) -> Markup:

@@ -90,12 +90,17 @@ class Tab:
         self.page.set_default_timeout(90_000)
         self.requests, self.errors = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", self._note)
         self.page.goto(url)
         # Polled more often than a locator is, since the benchmark times it.
         texts = ["Start search", "Samples", "Find clusters"]
         opened = f"{texts}.some(text => ({SAYS})(document.body, text))"
         self.page.wait_for_function(opened, polling=40)
+
+    def _note(self, error):
+        # Panel throws this, to no effect, on drawing a widget again before it was first drawn.
+        if "reading 'unmount'" not in error.message:
+            self.errors.append(error.stack or error.message)
 
     @property
     def status(self):

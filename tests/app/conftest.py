@@ -40,8 +40,7 @@ def open_tab(browser, server):
     yield open_one
     for tab, url in tabs:
         tab.page.close()
-        # Panel throws this, to no effect, on removing a widget that it has not drawn yet.
-        assert [error for error in tab.errors if "reading 'unmount'" not in error] == []
+        assert tab.errors == []
         home = "/".join(url.split("/")[:3]) + "/"
         assert [r for r in tab.requests if not r.startswith((home, "data:", "blob:"))] == []
     assert "Traceback" not in server.log[logged:], server.log[logged:]

@@ -64,8 +64,6 @@ def test_work_outlives_a_reload_and_a_killed_server(browser, open_tab, until, tm
 
 def test_unsaved_results_are_asked_about_and_survive_a_bad_project(tab, tmp_path):
     tab.search("50")
-    tab.go("Data")
-    tab.card("upload").wait_for()
     tab.page.evaluate(DROP, ["bad.ushapelet", "PK, and no more"])
     tab.wait_for("bad.ushapelet is damaged, incomplete or not a ushapelet project")
     tab.upload(write_table(tmp_path / "other.csv"))

@@ -30,7 +30,9 @@ export function render({model, el}) {
   }
   const fail = () => model.send_msg({unreadable: true})
 
+  // A picker may be drawn anew, and the old one goes on listening.
   model.on("msg:custom", ({more}) => {
+    if (!busy) return
     busy = more
     show(more ? `Sending ${Math.floor(100 * sent / (bytes.size || 1))}%` : null)
     if (!more) return
@@ -50,7 +52,7 @@ export function render({model, el}) {
   if (model.kind != "drop") return
 
   const withFiles = (act) => (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return
+    if (!veil.isConnected || !event.dataTransfer.types.includes("Files")) return
     event.preventDefault()
     act(event)
   }

@@ -1,4 +1,4 @@
-"""Cards, and the rows that hold them."""
+"""Cards: a title and an explanation over a plot or another body."""
 
 from typing import Any
 
@@ -6,29 +6,14 @@ import holoviews as hv
 import panel as pn
 from markupsafe import Markup
 
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.live_plot import LivePlot, PlotPlace
-from ushapelet_app.widgets.style import GAP, SURFACE
+from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text
-
-
-def stack(*parts: Any, **params: Any) -> pn.Column:
-    """A column that fills its place."""
-    # A column's unused scroll button would otherwise be given a gap of its own.
-    return pn.Column(*parts, stylesheets=[".scroll-button { display: none }"], **_filling(params))
-
-
-def row(*parts: Any, **params: Any) -> pn.Row:
-    """A row that fills its place."""
-    return pn.Row(*parts, **_filling(params))
 
 
 def _unmarked(text: str) -> str:
     return text.striptags().strip() if isinstance(text, Markup) else text
-
-
-def _filling(params: dict[str, Any]) -> dict[str, Any]:
-    styles = {"gap": f"{GAP}px", "min-width": "0"} | params.get("styles", {})
-    return {"sizing_mode": "stretch_both", "margin": 0, **params, "styles": styles}
 
 
 class Card(pn.viewable.Viewer):

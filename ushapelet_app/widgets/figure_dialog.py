@@ -6,9 +6,9 @@ import panel as pn
 import panel_material_ui as pmui
 
 from ushapelet_app.export.drawing import Drawing, Plate
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.figure_view import FigureView
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.style import DIALOG
 from ushapelet_app.widgets.style_fields import StyleFields
 

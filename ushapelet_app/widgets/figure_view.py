@@ -12,8 +12,8 @@ from markupsafe import Markup
 from ushapelet_app.export.drawing import Plate
 from ushapelet_app.export.spreadsheets import to_csv
 from ushapelet_app.export.style import FORMATS, SIZES, Style
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.download import Download
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.text import Text, notice
 
 _PIXELS = 1200

@@ -7,6 +7,8 @@ from markupsafe import Markup, escape
 
 from ushapelet_app.widgets.style import TEXT_CSS
 
+_HIDDEN = {"display": "none"}
+
 
 class Text(pn.pane.HTML):
     """Hidden while it has nothing to say."""
@@ -20,6 +22,13 @@ class Text(pn.pane.HTML):
 
     def say(self, content: str) -> None:
         self.param.update(object=str(escape(content)), visible=bool(content))
+
+    def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
+        """Hidden by a style: Panel's script fails on showing a pane that it has yet to draw."""
+        if params.keys() & {"visible", "styles"}:
+            params = params | {"styles": self.styles | ({} if self.visible else _HIDDEN)}
+            params.pop("visible", None)
+        return super()._process_param_change(params)
 
 
 def notice(message: str, tone: str = "error") -> str:

@@ -1,0 +1,24 @@
+"""Rows and columns that fill their place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import panel as pn
+
+from ushapelet_app.widgets.style import GAP
+
+# A column's unused scroll button would otherwise be given a gap of its own.
+_COLUMN_CSS = ".scroll-button { display: none }"
+
+
+def stack(*parts: Any, stylesheets: Sequence[str] = (), **params: Any) -> pn.Column:
+    return pn.Column(*parts, stylesheets=[_COLUMN_CSS, *stylesheets], **_filling(params))
+
+
+def row(*parts: Any, **params: Any) -> pn.Row:
+    return pn.Row(*parts, **_filling(params))
+
+
+def _filling(params: dict[str, Any]) -> dict[str, Any]:
+    styles = {"gap": f"{GAP}px", "min-width": "0"} | params.get("styles", {})
+    return {"sizing_mode": "stretch_both", "margin": 0, **params, "styles": styles}

@@ -13,9 +13,11 @@ from ushapelet.display import Displayed
 from ushapelet.errors import InputError
 from ushapelet.timebase import TimeBase
 
+# The label of a series that a file leaves without one.
+UNLABELLED = "(no label)"
 _CHECK_CHUNK = 1 << 20
 _FRAME_ROLES = {"id": "id", "label": "label", "class": "label", "target": "label"}
-_DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
+DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,7 +123,7 @@ class Dataset(Displayed):
     @property
     def covariates(self) -> pd.DataFrame:
         """The numeric facts about each series, such as the interval since the previous one."""
-        others = self.table.drop(columns=list(_DESCRIPTIVE_COLUMNS), errors="ignore")
+        others = self.table.drop(columns=list(DESCRIPTIVE_COLUMNS), errors="ignore")
         return others.select_dtypes("number")
 
     def signal(self, series: int, channel: int = 0) -> np.ndarray:
@@ -145,6 +147,16 @@ class Dataset(Displayed):
             events=events,
         )
 
+    def with_channels(self, positions: Sequence[int]) -> "Dataset":
+        if list(positions) == list(range(len(self.channels))):
+            return self
+        return replace(
+            self,
+            values=self.values.take(positions, axis=1),
+            channels=tuple(self.channels[position] for position in positions),
+            units=tuple(self.units[position] for position in positions),
+        )
+
     def describe(self) -> str:
         """The size in words, such as "200 series of 275 samples"."""
         if not len(self):
@@ -165,6 +177,13 @@ class Dataset(Displayed):
                     f"{row - self.starts[series] + 1}. Correct it, or mark it as missing (NaN or "
                     "an empty cell)."
                 )
+
+
+def class_codes(labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each series' place among the sorted labels (-1 if it has none), and those labels."""
+    known = pd.Series(np.asarray(labels))
+    codes, names = pd.factorize(known.mask(known == UNLABELLED), sort=True)
+    return codes, names.to_numpy()
 
 
 def as_dataset(data: Any) -> Dataset:

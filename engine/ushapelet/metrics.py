@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ushapelet.dataset import class_codes
 from ushapelet.errors import InputError
 
 
@@ -34,7 +35,7 @@ def confusion(labels: ArrayLike, clusters: ArrayLike) -> pd.DataFrame:
     """How many series have each label (rows) and cluster. Those without a label are left out."""
     if labels is None:
         raise InputError("The series have no labels, so there is nothing to compare with.")
-    known, rows = pd.factorize(np.asarray(labels), sort=True)
+    known, rows = class_codes(labels)
     if len(known) != np.size(clusters):
         raise InputError(
             f"There are {len(known)} labels for {np.size(clusters)} series. Give one each."

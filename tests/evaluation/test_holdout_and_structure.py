@@ -66,3 +66,16 @@ def test_structure_names_the_cycle_whatever_the_unit_and_the_gaps():
     np.testing.assert_allclose(other["Degree"], result.tables["summary"]["Degree"], atol=0.02)
     with pytest.raises(InputError, match="series that vary"):
         drain(structure(np.ones((3, 50))))
+
+
+def test_an_outage_is_no_trend():
+    values = np.sin(np.arange(2200) / 4) + RNG(0).normal(0, 0.1, 2200)
+    values[1500:1900] = np.nan
+    (row,) = drain(structure(values)).tables["series"].to_dict("records")
+    assert row["samples"] == 1500 and row["trend"] == measure(values[:1500])["trend"] < 0.2
+
+
+def test_test_data_takes_the_order_of_the_channels():
+    data = Dataset.from_series(np.arange(40.0).reshape(2, 10, 2), channels=["x", "y"])
+    test = holdout.split(data, 0.3, data.with_channels([1, 0]), RNG(0)).test
+    np.testing.assert_array_equal(test.series, data.series)

@@ -51,6 +51,13 @@ def test_reconstruction_is_scored_on_what_was_not_learned():
     pd.testing.assert_frame_equal(summary(given), summary(swapped))
 
 
+@pytest.mark.parametrize("study", ["reconstruction", "noise"])
+def test_empty_series_change_nothing(study):
+    series = np.split(SIGNAL[:1800], 6)
+    whole, gappy = (run(study, data, **SIZE) for data in (series, [[], [], *series, [], []]))
+    pd.testing.assert_frame_equal(summary(whole), summary(gappy))
+
+
 def test_noise_is_told_from_the_signal_and_taken_out():
     result = run("noise", SIGNAL, snr=0, **SIZE)
     table, signal = summary(result), result.arrays["signal"]
@@ -126,6 +133,11 @@ def test_mape_is_left_out_where_it_means_nothing(values, cause):
     result = run("prediction", values, **FORECAST)
     assert result.tables["errors"]["mape"].isna().all() and "MAPE" not in str(summary(result))
     assert cause in result.notes[-1]
+
+
+def test_a_preparation_that_looks_ahead_is_pointed_out():
+    data = ushapelet.prepare.Detrend(24).apply(Dataset.from_series([LOAD]))
+    assert "mixed later samples into earlier ones" in run("prediction", data, **FORECAST).notes[1]
 
 
 def test_a_random_walk_is_not_said_to_be_predicted():

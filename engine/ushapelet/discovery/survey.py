@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ushapelet import checks
-from ushapelet.dataset import as_dataset
+from ushapelet.dataset import as_dataset, class_codes
 from ushapelet.discovery.collisions import count_collisions, draw_masks, mean_bounds
 from ushapelet.discovery.gap import best_cut
 from ushapelet.discovery.results import Shapelet, Survey
@@ -67,7 +66,7 @@ def survey(
     )
     yield result
 
-    classes = None if data.labels is None else pd.factorize(data.labels)[0][windows.series]
+    classes = None if data.labels is None else class_codes(data.labels)[0][windows.series]
     members = np.isin(windows.series, shapelet.members)
     planned = min(count, affordable)
     batches = np.array_split(np.arange(planned), -(-planned // _BATCH))

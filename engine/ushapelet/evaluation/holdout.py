@@ -1,15 +1,13 @@
 """Which part of the data the kernels learn from, and which part scores them."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ushapelet.checks import number_above, whole_number
-from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.dataset import Dataset, as_dataset, class_codes
 from ushapelet.errors import InputError
-from ushapelet.io.labels import UNLABELLED
 from ushapelet.kernels.sampling import excerpts
 from ushapelet.kernels.tape import Pieces
 from ushapelet.prepare.clock import is_cut, offsets
@@ -36,7 +34,7 @@ def split(data: Dataset, share: float, test: Any, rng: np.random.Generator) -> P
     """A set of series is split at random; recordings, and series cut from them, in time."""
     if test is not None:
         return _given(data, test)
-    share = held_share(share)
+    share, data = held_share(share), data.take(data.lengths > 0)
     if len(data) >= _A_SET and not is_cut(data):
         count = int(np.clip(round(share * len(data)), 1, len(data) - 1))
         return _by_series(data, rng.permutation(len(data)) < count)
@@ -67,7 +65,7 @@ def labelled(data: Any, test: bool = False) -> Dataset:
             f"This study needs a label for each series, and the {'test ' * test}data has none. Add "
             "labels: a label column, a table of labels, or a folder for each kind."
         )
-    data = data.take(pd.notna(data.labels) & (data.labels != UNLABELLED) & (data.lengths > 0))
+    data = data.take((class_codes(data.labels)[0] >= 0) & (data.lengths > 0))
     sizes = pd.Series(data.labels).value_counts()
     if not len(data) or (not test and (len(sizes) < 2 or sizes.max() < 2)):
         raise InputError(
@@ -92,10 +90,7 @@ def between(data: Dataset, first: np.ndarray | int, end: np.ndarray) -> Dataset:
 
 
 def one_channel(data: Dataset, channel: int) -> Dataset:
-    at = whole_number("channel", channel, 0, len(data.channels) - 1)
-    keep = slice(at, at + 1)
-    values = np.ascontiguousarray(data.values[:, keep])
-    return replace(data, values=values, channels=data.channels[keep], units=data.units[keep])
+    return data.with_channels([whole_number("channel", channel, 0, len(data.channels) - 1)])
 
 
 def _given(data: Dataset, test: Any) -> Parts:
@@ -105,9 +100,12 @@ def _given(data: Dataset, test: Any) -> Parts:
             f"The test data has {len(test.channels)} channel(s), and the data has "
             f"{len(data.channels)}. Give both with the same channels."
         )
+    if test.channels != data.channels and set(test.channels) == set(data.channels):
+        test = test.with_channels([test.channels.index(name) for name in data.channels])
     if data.time and test.time and not np.isclose(data.time.step, test.time.step, 1e-3, 0):
         raise InputError("The test data has another sampling rate. Resample it to the data's.")
-    return Parts(data, test, f"Scored on the test data: {test.describe()}.")
+    test = test.take(test.lengths > 0)
+    return Parts(data.take(data.lengths > 0), test, f"Scored on the test data: {test.describe()}.")
 
 
 def _by_series(data: Dataset, held: np.ndarray) -> Parts:

@@ -13,7 +13,7 @@ from ushapelet.errors import InputError
 from ushapelet.kernels.budget import rank
 from ushapelet.kernels.encoding import reconstruct
 from ushapelet.kernels.results import Dictionary
-from ushapelet.runs import spans
+from ushapelet.runs import owners, spans
 from ushapelet.workers import Workers
 
 NOISES = ("white", "pink", "babble")
@@ -24,7 +24,7 @@ _EVENTS_A_SAMPLE = 0.2
 def flat(data: Dataset) -> np.ndarray:
     """The first channel of every series, each less its mean, end to end."""
     values = data.values[spans(data.starts, data.lengths), 0].astype(float)
-    owner, known = np.repeat(np.arange(len(data)), data.lengths), ~np.isnan(values)
+    owner, known = owners(data.lengths), ~np.isnan(values)
     sums, counts = (np.bincount(owner[known], w, len(data)) for w in (values[known], None))
     return values - (sums / np.maximum(counts, 1))[owner]
 

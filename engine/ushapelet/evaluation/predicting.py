@@ -30,6 +30,7 @@ _FITTED, _VALIDATED, _DRAWN, _FEWEST = 8000, 2000, 240, 8
 _LEARNED_SAMPLES = 1 << 20
 _CHUNK_VALUES = 1 << 19
 _LEVEL = 0.02
+_LOOKING_AHEAD = ("detrend", "envelope", "fill_gaps", "mfcc", "resample")
 _NO_PERIOD, _HORIZON = 16, 12
 _WINDOW_FORGETTING = (0.01, 0.3, 0.6, 0.9)
 
@@ -87,6 +88,11 @@ def prediction(
         f"Scored on {len(scored.last):,} forecasts within the last {share:.0%} of the time. "
         "Kernels, settings and the choice of the method in the finding come from before it."
     )
+    if any(step["step"] in _LOOKING_AHEAD for step in data.recipe):
+        run.note(
+            "The preparation mixed later samples into earlier ones, which flatters every forecast. "
+            "Undo it to score forecasts of the data as it was recorded."
+        )
     if is_cut(data):
         run.note("A forecast sees its own series alone. Undo the cut to forecast across series.")
 

@@ -13,7 +13,7 @@ from ushapelet.evaluation.holdout import one_channel
 from ushapelet.evaluation.runner import Run, Snapshots, rate_of, study
 from ushapelet.kernels.sampling import at_most
 from ushapelet.prepare.period import find_period
-from ushapelet.prepare.signals import gapless
+from ushapelet.prepare.signals import gapless, gaps
 
 # Each measure's name and meaning.
 MEASURES = {
@@ -31,6 +31,7 @@ _HALFWAY = {"skewness": 1, "kurtosis": 3, "frequency_skewness": 5, "frequency_ku
 SHORTEST = 8
 _MOST_SERIES, _MOST_SAMPLES, _PIECE = 100, 1 << 18, 1 << 16
 _LAGS = 10
+_SHORT_GAP = 5
 _TREND_SPAN = 0.25
 _SEASONS = 13
 _BAND = (0.05, 0.95)
@@ -104,7 +105,7 @@ def measure_sample(
     )
     part, measured = at_most(part, _MOST_SAMPLES, _PIECE, rng), False
     for number, name in enumerate(part.ids):
-        signal = part.signal(number)
+        signal = _longest_stretch(part.signal(number))
         known = signal[~np.isnan(signal)]
         if len(known) >= SHORTEST and np.ptp(known):
             measured = True
@@ -114,6 +115,15 @@ def measure_sample(
             f"This study needs series that vary over {SHORTEST} samples or more, and "
             "there is none. Check that the right column or channel was loaded."
         )
+
+
+def _longest_stretch(signal: np.ndarray) -> np.ndarray:
+    """Between long gaps. A line drawn across one would pass for a trend."""
+    first, end = gaps(np.isnan(signal))
+    long = end - first > max(_SHORT_GAP, len(signal) / 100)
+    starts, ends = np.append(0, end[long]), np.append(first[long], len(signal))
+    longest = np.argmax(ends - starts)
+    return signal[starts[longest] : ends[longest]]
 
 
 def _decompose(values: np.ndarray, period: float | None) -> tuple[np.ndarray, np.ndarray | float]:

@@ -12,11 +12,12 @@ from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.io.files import File
 from ushapelet.io.formats import AUDIO, suffix_of
-from ushapelet.io.labels import label_array, with_labels
+from ushapelet.io.labels import with_labels
 from ushapelet.io.options import ReadOptions
 from ushapelet.io.problems import listed
 from ushapelet.io.reading import Reading
 from ushapelet.io.recordings import new_buffer, rate_in_words
+from ushapelet.io.tables.words import label_array
 from ushapelet.timebase import TimeBase
 
 _MOST_NOTES = 5
@@ -171,7 +172,7 @@ def _alike_channels(files: Sequence[File], parts: list[Dataset], notes: list[str
         if lost:
             notes.append(f"Left out for not being in every file: {listed(lost)}.")
         return [
-            _with_channels(part, [own.index(name) for name in shared])
+            part.with_channels([own.index(name) for name in shared])
             for part, own in zip(parts, names, strict=True)
         ]
     width = len(names[0])
@@ -187,15 +188,6 @@ def _alike_channels(files: Sequence[File], parts: list[Dataset], notes: list[str
     )
     generic = ("value",) if width == 1 else tuple(f"channel {i + 1}" for i in range(width))
     return [replace(part, channels=generic) for part in parts]
-
-
-def _with_channels(data: Dataset, chosen: list[int]) -> Dataset:
-    return replace(
-        data,
-        values=data.values[:, chosen],
-        channels=tuple(data.channels[i] for i in chosen),
-        units=tuple(data.units[i] for i in chosen),
-    )
 
 
 def _shared_time(

@@ -16,7 +16,8 @@ from ushapelet.io.problems import about, expecting, listed, quoted
 from ushapelet.scratch import new_folder
 
 _PAPERWORK = re.compile(
-    r"(readme|licen[cs]e|credits|copying|changelog|sha\d+sums|records|annotators)(\..*)?", re.I
+    r"(?i:(readme|licen[cs]e|credits|copying|changelog|sha\d+sums)(\.(txt|md|rst|pdf|html?))?)"
+    r"|RECORDS|ANNOTATORS"  # PhysioNet's lists
 )
 _LABELS = re.compile(r"(.*[-_ .])?(labels?|classes|targets?)", re.IGNORECASE)
 _PIECE = 1 << 22

@@ -1,31 +1,14 @@
-"""Labels: their type, and matching a second table of them to the series."""
+"""Give series their labels, also from a second table."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-
-import numpy as np
-import pandas as pd
 
 from ushapelet.errors import InputError
 from ushapelet.io.problems import listed, quoted
 from ushapelet.io.reading import Reading
 from ushapelet.io.tables import names
 from ushapelet.io.tables.table import Table
-from ushapelet.io.tables.words import tidy
-
-UNLABELLED = "(no label)"
-_WHOLE = re.compile(r"(?:0|-?[1-9][0-9]{0,14})(?:\.0*)?")
-
-
-def label_array(labels: Iterable[object]) -> np.ndarray:
-    """Integers if every label is a whole number, whatever the file's format; else text."""
-    codes, distinct = pd.factorize(np.array(list(labels), dtype=object))
-    texts = [tidy(str(label)) or UNLABELLED for label in distinct]
-    whole = [bool(_WHOLE.fullmatch(text)) for text in texts]
-    if all(whole) and (codes >= 0).all():
-        return np.array([int(float(text)) for text in texts], dtype=np.int64)[codes]
-    return np.array([*texts, UNLABELLED], dtype=object)[codes]
+from ushapelet.io.tables.words import label_array
 
 
 def with_labels(reading: Reading, labels: Iterable[object], how: str) -> Reading:

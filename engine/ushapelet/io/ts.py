@@ -12,7 +12,6 @@ import pyarrow as pa
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.io.keywords import incomplete, numbers_in, read_keyword_file, side_by_side
-from ushapelet.io.labels import label_array
 from ushapelet.io.options import NONE, ReadOptions
 from ushapelet.io.problems import counted, quoted
 from ushapelet.io.reading import Reading
@@ -20,7 +19,7 @@ from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.dates import to_dates
 from ushapelet.io.tables.layouts import read_series
 from ushapelet.io.tables.table import Column, Table
-from ushapelet.io.tables.words import text_of
+from ushapelet.io.tables.words import label_array, text_of
 from ushapelet.timebase import TimeBase, unit_seconds
 
 _STAMPED = re.compile(r"\(([^()]*),([^(),]*)\)")

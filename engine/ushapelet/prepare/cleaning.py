@@ -40,10 +40,8 @@ class ChooseChannels(Step):
         if not self.channels:
             return self, data
         kept = list(dict.fromkeys(channel_position(data, name) for name in self.channels))
-        names = tuple(data.channels[position] for position in kept)
-        units = tuple(data.units[position] for position in kept)
-        result = replace(data, values=data.values.take(kept, axis=1), channels=names, units=units)
-        return replace(self, channels=names), result
+        result = data.with_channels(kept)
+        return replace(self, channels=result.channels), result
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,19 @@ def _parse_days(texts: pd.Series, formats: tuple[str, ...]) -> np.ndarray:
             break
         unused.remove(form)
         parsed[left] = pd.to_datetime(texts[left], format=form, errors="coerce").to_numpy(_STAMP)
+        if "%y" in form:
+            parsed[left] = _in_nearest_years(parsed[left])
     return parsed
+
+
+def _in_nearest_years(days: np.ndarray) -> np.ndarray:
+    """Two digits are parsed as 1969 to 2068, but the year before 69 is 1968."""
+    dates = pd.DatetimeIndex(days)
+    years = np.unique(dates.dropna().year)
+    if len(years) < 2 or np.diff(years).max() <= years[0] + 100 - years[-1]:
+        return days
+    late = dates.year > years[np.diff(years).argmax()]
+    return dates.where(~late, dates - pd.DateOffset(years=100)).to_numpy(_STAMP)
 
 
 def _fits(text: str, form: str) -> bool:

@@ -85,7 +85,8 @@ def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
     if header_row == start:
         start += 1
 
-    body = [row for row in rows[start:] if not is_remark(row) and not is_summary(row)]
+    body = [row for row in rows[start:] if not is_remark(row)]
+    body = [row for row in body if not is_summary(row)] or body
     header = [] if header_row is None else _header_cells(rows[header_row], width)
     if header_row is None:
         width = max(map(len, body), default=width)

@@ -16,7 +16,7 @@ _BRACKETED = re.compile(r"(.*?)\s*(?:\(([^()]*)\)|\[([^\[\]]*)\])")
 _QUANTITY = re.compile(r"\s*([-+−]?[\d.,]+)\s?([^\d\s.,].{0,15}?)\s*")
 _NUMBERED = re.compile(r"(.*?)[ _.\-]?(\d+(?:\.\d+)?)")
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _IDS = {
     *("id", "uid", "name", "series", "subject", "patient", "participant", "station", "site"),
     *("device", "meter", "trial", "case", "instance", "item", "entity", "record", "recording"),
@@ -35,10 +35,24 @@ _TIMES = {
 }
 _VAGUE_TIMES = {"t", "ts", "ds", "epoch", "period", "step", "cycle", "frame", "tick", "doy"}
 _SHORT_UNITS = {"millis": "ms", "millisec": "ms", "micros": "us", "usec": "us"}
-_CALENDAR_PARTS = {"year", "quarter", "month", "week", "day", "hour", "minute", "second"}
-_CALENDAR_PARTS |= {"weekday", "dayofweek", "dow", "weekofyear"}
-_COUNTERS = {"", "index", "idx", "row", "no", "nr", "n", "i", "sample", "samples", "unnamed 0"}
-_COUNTERS |= {"index level 0", "level 0", "record", "rownames", "obs"}
+_CALENDAR_PARTS = {
+    "year": "year yr yyyy",
+    "quarter": "quarter qtr",
+    "month": "month",
+    "week": "week weekofyear",
+    "day of year": "doy dayofyear yday yearday jday julianday",
+    "weekday": "weekday dayofweek dow",
+    "day": "day",
+    "hour": "hour",
+    "minute": "minute",
+    "second": "second",
+}
+_PART_CALLED = {name: part for part, called in _CALENDAR_PARTS.items() for name in called.split()}
+# These may be measurements too, such as a minimum or a heart rate.
+_SHORTHAND = {"mo": "month", "mon": "month", "wk": "week", "dy": "day", "da": "day", "dd": "day"}
+_SHORTHAND |= {"hr": "hour", "hh": "hour", "min": "minute", "sec": "second", "ms": "ms"}
+_ROW_NUMBERS = {"", "idx", "row", "nr", "unnamed 0", "index level 0", "level 0", "rownames"}
+_COUNTERS = _ROW_NUMBERS | {"index", "no", "n", "i", "sample", "samples", "record", "obs"}
 _SAMPLE_PREFIXES = {"", "t", "time", "x", "v", "att", "attr", "val", "value", "f", "feature"}
 _SAMPLE_PREFIXES |= {"step", "point", "p", "d", "day", "h", "hour", "w", "week", "month", "year"}
 
@@ -65,6 +79,11 @@ def names_label(name: str) -> bool:
     if len(parts) > 1:
         return parts[-1] in ("label", "class") or parts[0] in ("is", "class", "label")
     return bool(parts) and parts[0] in _LABELS
+
+
+def may_name_amount(name: str) -> bool:
+    """Of the names of labels, those that also name what is measured or forecast."""
+    return words(name) in (["activity"], ["target"], ["anomaly"])
 
 
 def names_kind(name: str) -> bool:
@@ -99,19 +118,23 @@ def names_month(name: str) -> bool:
     return "".join(words(name)) in ("yyyymm", "yearmonth", "ym")
 
 
-def names_day_of_year(name: str) -> bool:
-    return "".join(words(name)) in ("doy", "dayofyear", "yday", "yearday", "jday", "julianday")
+def calendar_part(name: str, shorthand: bool = False) -> str | None:
+    """Such as "year" for "Yr"."""
+    joined = "".join(words(name))
+    return _PART_CALLED.get(joined) or (_SHORTHAND.get(joined) if shorthand else None)
 
 
-def names_calendar_part(name: str) -> bool:
-    return "".join(words(name)) in _CALENDAR_PARTS or names_day_of_year(name)
+def month_number(name: str) -> int | None:
+    start = name[:3].lower()
+    return _MONTHS.index(start) + 1 if start in _MONTHS else None
 
 
-def names_counter(name: str) -> bool:
+def names_counter(name: str, surely: bool = False) -> bool:
+    """Columns called "N", "obs" and "sample" may also hold measurements."""
     parts = words(name)
     if len(parts) == 2 and parts[1] in ("no", "nr", "number", "index"):
-        parts = parts[:1]
-    return " ".join(parts) in _COUNTERS
+        return parts[0] in _COUNTERS
+    return " ".join(parts) in (_ROW_NUMBERS if surely else _COUNTERS)
 
 
 def names_role(name: str) -> bool:
@@ -157,7 +180,7 @@ def are_times(names: Sequence[str]) -> bool:
 
 
 def are_months(names: Sequence[str]) -> bool:
-    return " ".join(name[:3].lower() for name in names) == _MONTHS
+    return tuple(name[:3].lower() for name in names) == _MONTHS
 
 
 def are_sample_numbers(names: Sequence[str]) -> bool:

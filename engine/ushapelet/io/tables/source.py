@@ -8,7 +8,7 @@ from itertools import islice
 from typing import IO, Any
 
 from ushapelet.errors import InputError
-from ushapelet.io.decoding import decode, undecodable
+from ushapelet.io.decoding import decode
 
 _HEAD_LINES = 200
 _HEAD_BYTES = 1 << 19
@@ -44,7 +44,9 @@ class TextSource:
                 encoding = self._encoding or "latin-1"
                 yield io.TextIOWrapper(stream, encoding) if self._translated else stream
         except UnicodeError as error:
-            raise undecodable(error) from None
+            raise InputError(
+                f'Its text is cut off or in another encoding ({error}). Set "encoding".'
+            ) from None
 
     def _bytes(self, piece: str | bytes) -> bytes:
         if isinstance(piece, bytes):

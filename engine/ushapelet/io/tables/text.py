@@ -25,6 +25,7 @@ from ushapelet.io.tables.source import TextSource
 from ushapelet.io.tables.table import Table, column_names, find_name, not_a_number, preview_of
 
 _FOOTER_LINES = 10
+_FIRST_NAMES = ("Max", "Min")
 # Digits that would not survive as a float: 007, or a serial number.
 _CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")
 
@@ -123,7 +124,7 @@ class TextTable:
             rest, _, line = block.rpartition(b"\n")
             row = split_lines([line.decode(errors="replace")], self.separator)[0]
             if not is_remark(row):
-                if not rest or not self._is_footer(row, line):
+                if not rest or not self._is_footer(row, line, rest):
                     break
                 self.footer.append(next(cell for cell in row if kind_of(cell) is Kind.TEXT))
             elif row == [""]:
@@ -131,9 +132,9 @@ class TextTable:
             block = rest
         return block
 
-    def _is_footer(self, row: Row, line: bytes) -> bool:
+    def _is_footer(self, row: Row, line: bytes, above: bytes) -> bool:
         if is_summary(row):
-            return sum(map(is_summary, self.body)) <= len(self.body) / 4 or len(self.body) < 4
+            return not self._is_name(row, above)
         filled = [cell for cell in row if cell.strip()]
         sentence = len(filled) == 1 < self.plan.width or self.separator == " "
         return (
@@ -143,6 +144,18 @@ class TextTable:
                 self.ends_cleanly and line.count(b'"') % 2 == 0 and not re.match(rb"\s*[-\d]", line)
             )
         )
+
+    def _is_name(self, row: Row, above: bytes) -> bool:
+        """Whether a word such as "Max" or "average" is an id or a label, and sums nothing up."""
+        column = next(i for i, cell in enumerate(row) if kind_of(cell) is Kind.TEXT)
+        if self.structure.kinds.get(column) is not Kind.TEXT:
+            return False
+        word, lines = row[column], above.decode(errors="replace").split("\n")
+        others = (split_lines([line], self.separator)[0] for line in lines if word in line)
+        if any(other[column : column + 1] == [word] for other in others):
+            return True
+        alone = not self.footer and not is_summary(split_lines(lines[-1:], self.separator)[0])
+        return alone and word.strip() in _FIRST_NAMES and len(row) == self.plan.width
 
     def _replan(self, misfit: Misfit) -> Plan:
         plan, column = self.plan, misfit.column

@@ -1,6 +1,7 @@
 """The time of each row, from the one or several columns that give it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,6 @@ from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.table import Table
 from ushapelet.timebase import unit_seconds
 
-CLOCK_PARTS = ("hour", "minute", "second")
-CALENDAR_PARTS = ("year", "month", "day", *CLOCK_PARTS)
 _DAY = 86_400
 # Unix times from 1980 to 2100, and spreadsheet day numbers from 1927 to 2119.
 _UNIX = (3.2e8, 4.1e9)
@@ -31,58 +30,84 @@ class Times:
     unit: str | None = None
 
 
-def row_times(table: Table, columns: tuple[int, ...], options: ReadOptions) -> Times:
-    first = table[columns[0]]
-    if len(columns) > 1 and isinstance(first, np.ndarray) and table.holds(columns[1], np.ndarray):
-        return Times(_from_parts(table, columns))
-    if isinstance(first, pd.TimedeltaIndex):
-        return Times(_past_midnight(first.total_seconds().to_numpy()), 1.0)
+def row_times(
+    table: Table, columns: tuple[int, ...], options: ReadOptions, runs: np.ndarray | None = None
+) -> Times:
+    """`runs` number the sets of rows that each follow one clock, such as those of a series."""
+    first, name = table[columns[0]], table.header[columns[0]]
     if isinstance(first, pd.Categorical) and kind_of(str(first[0])) is Kind.TEXT:
         raise InputError(
             f"The time column {table.title(columns[0])} holds text that is not a date. Write it "
             'like 2024-01-31 14:30, or set "time_column" to "none".'
         )
+    parts: dict[str, Any] = {
+        names.calendar_part(table.header[i], shorthand=True) or "": table[i] for i in columns[1:]
+    }
+    if isinstance(first, pd.TimedeltaIndex):
+        return Times(
+            _past_midnight(first.total_seconds().to_numpy() + _seconds(parts, table.rows), runs),
+            1.0,
+        )
     if isinstance(first, pd.DatetimeIndex):
         times = Times(first)
+    elif parts and names.calendar_part(name) == "year":
+        times = Times(_dates(table, table.numbers(columns[0]), parts))
     else:
-        name = table.header[columns[0]]
         stated = names.time_unit(table.units.get(columns[0], "")) or names.time_unit(name)
+        stated = stated or ("day" if names.calendar_part(name) == "day of year" else None)
         times = _from_numbers(table.numbers(columns[0]), name, options.time_unit, stated)
-    if len(columns) == 1 or not isinstance(times.values, pd.DatetimeIndex):
+    if not parts:
         return times
-    clock = table[columns[1]]
-    hours = pd.to_timedelta(clock, unit="h") if isinstance(clock, np.ndarray) else clock
-    return Times(times.values.normalize() + hours)
+    if isinstance(times.values, pd.DatetimeIndex):
+        return Times(
+            times.values + np.round(_seconds(parts, table.rows) * 1e6).astype("timedelta64[us]")
+        )
+    return Times(times.values * (times.seconds or _DAY) + _seconds(parts, table.rows), 1.0)
 
 
-def _from_parts(table: Table, columns: tuple[int, ...]) -> pd.DatetimeIndex:
-    by_month = names.words(table.header[columns[1]]) == ["month"]
-    order = CALENDAR_PARTS if by_month else ("year", "day of year", *CLOCK_PARTS)
-    parts = dict.fromkeys(("month", "day"), np.ones(table.rows))
-    parts |= {part: table.numbers(i) for part, i in zip(order, columns, strict=False)}
-    days = parts.pop("day of year", None)
-    stamps = pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(parts), errors="coerce"))
-    if days is not None:
-        valid = (days >= 1) & (days < 366 + stamps.is_leap_year) & (parts.get("hour", 0) <= 24)
-        stamps += pd.to_timedelta(np.where(valid, days - 1, np.nan), unit="D").round("ms")
-    if stamps.hasnans:
+def _seconds(parts: dict[str, Any], rows: int) -> np.ndarray:
+    """The sum of the parts that lie within a day."""
+    total = np.zeros(rows)
+    for part, cells in parts.items():
+        if isinstance(cells, pd.TimedeltaIndex):
+            total += cells.total_seconds().to_numpy()
+        elif part in ("hour", "minute", "second", "ms"):
+            total += cells * unit_seconds(part)
+    return total
+
+
+def _dates(table: Table, years: np.ndarray, parts: dict[str, Any]) -> pd.DatetimeIndex:
+    """From a month and day, a quarter, an ISO week or a day of the year."""
+    months = parts.get("month", 3 * parts.get("quarter", 1) - 2)
+    days = parts.get("day", 1) if "month" in parts else 4 if "week" in parts else 1
+    named = pd.DataFrame({"year": years, "month": months, "day": days})
+    dates = pd.DatetimeIndex(pd.to_datetime(named, errors="coerce"))
+    if "week" in parts:  # the first holds 4 January
+        dates += pd.to_timedelta(7 * (parts["week"] - 1) - dates.day_of_week, unit="D")
+    elif "month" not in parts and "quarter" not in parts:
+        days = parts.get("day of year", parts.get("day"))
+        valid = (days >= 1) & (days < 366 + dates.is_leap_year)
+        dates += pd.to_timedelta(np.where(valid, days - 1, np.nan), unit="D").round("ms")
+    if dates.hasnans:
         raise InputError(
-            f"In {table.place(int(stamps.isna().argmax()))}, the year, month and day make no "
+            f"In {table.place(int(dates.isna().argmax()))}, the year, month and day make no "
             "date. Correct the row."
         )
-    return stamps
+    return dates
 
 
-def _past_midnight(seconds: np.ndarray) -> np.ndarray:
-    """Times of day, counted on where the clock passes midnight between two rows."""
-    steps = np.diff(seconds)
-    if not len(steps) or np.nanmax(seconds) > _DAY:
+def _past_midnight(seconds: np.ndarray, runs: np.ndarray | None) -> np.ndarray:
+    """Times of day, counted on where the clock passes midnight between two rows of a run."""
+    runs = np.zeros(len(seconds), np.int8) if runs is None else runs
+    steps = pd.Series(seconds).groupby(runs).diff()
+    known = steps.dropna()
+    if known.empty or np.nanmax(seconds) > _DAY:
         return seconds
-    forward = (steps > 0).mean() >= 0.5
-    if max((steps >= 0).mean(), (steps <= 0).mean()) < 0.75:
+    if max((known >= 0).mean(), (known <= 0).mean()) < 0.75:
         return seconds
-    days = np.cumsum(steps < -_DAY / 2) if forward else -np.cumsum(steps > _DAY / 2, dtype=int)
-    return seconds + _DAY * (np.append(0, days) - min(days.min(), 0))
+    way = 1 if (known > 0).sum() >= (known < 0).sum() else -1
+    days = way * (way * steps < -_DAY / 2).groupby(runs).cumsum()
+    return seconds + _DAY * (days - days.groupby(runs).transform("min")).to_numpy()
 
 
 def _from_numbers(numbers: np.ndarray, name: str, given: str | None, stated: str | None) -> Times:

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from ushapelet.dataset import UNLABELLED
+
 _WHOLE = re.compile(r"-?\d+\.0")
+_WHOLE_LABEL = re.compile(r"(?:0|-?[1-9][0-9]{0,14})(?:\.0*)?")
 # "a" and "A" are different heartbeats.
 _SHORTEST_WORD = 3
 
@@ -47,3 +50,12 @@ def without_slips(cells: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]
         if len(key) >= _SHORTEST_WORD and 2 * count <= counts[usual[key]]
     }
     return text_column(cells.codes, [slips.get(name, name) for name in names]), slips
+
+
+def label_array(labels: Iterable[object]) -> np.ndarray:
+    """Integers if every label is a whole number, whatever the file's format; else text."""
+    column = text_of(list(labels))
+    texts = column.categories.tolist()
+    if all(map(_WHOLE_LABEL.fullmatch, texts)) and (column.codes >= 0).all():
+        return np.array([int(float(text)) for text in texts], dtype=np.int64)[column.codes]
+    return np.array([*texts, UNLABELLED], dtype=object)[column.codes]

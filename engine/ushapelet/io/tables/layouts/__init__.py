@@ -16,7 +16,7 @@ def read_series(table: Table, options: ReadOptions, stem: str, one_series: bool 
 
     The table is used up: columns are dropped from it as soon as they are done with.
     """
-    account = Account(find_roles(table, options, stem), stem)
+    account = Account(find_roles(table, options, stem, one_series), stem)
     if account.roles.layout == "columns":
         together = one_series if options.as_channels is None else options.as_channels
         data = from_columns(account, together)

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import DESCRIPTIVE_COLUMNS, Dataset
 from ushapelet.errors import InputError
-from ushapelet.io.labels import label_array
 from ushapelet.io.options import LAYOUTS, NONE, TIME_UNITS, ReadOptions
 from ushapelet.io.problems import listed
 from ushapelet.io.reading import Reading
@@ -18,6 +17,7 @@ from ushapelet.io.tables.header import examined_columns
 from ushapelet.io.tables.roles import Roles
 from ushapelet.io.tables.timeline import Timeline
 from ushapelet.io.tables.times import Times, row_times
+from ushapelet.io.tables.words import label_array
 
 ALL_MISSING = "Every value is missing. Check that it is the right file."
 _MOST_LISTED_COLUMNS = 500
@@ -79,9 +79,19 @@ class Account:
             self.notes.append(f"Left out for holding no values: {listed(named)}.")
         return [column for column in values if column not in empty]
 
-    def times(self) -> Times:
+    def covariates(self, facts: dict[int, np.ndarray]) -> dict[str, np.ndarray]:
+        """By name, the columns that hold a number for each series."""
+        titles = [self.table.names[column] for column in facts]
+        if titles:
+            self.how.append(f"{listed(titles, 3)} kept beside the series")
+        titles = [
+            f"{title} (column)" if title in DESCRIPTIVE_COLUMNS else title for title in titles
+        ]
+        return dict(zip(titles, facts.values(), strict=True))
+
+    def times(self, runs: np.ndarray | None = None) -> Times:
         table, columns = self.table, self.roles.time
-        times = row_times(table, columns, self.options)
+        times = row_times(table, columns, self.options, runs)
         missing = pd.isna(times.values)
         if missing.any():
             raise InputError(

@@ -12,21 +12,29 @@ from ushapelet.io.tables.layouts.account import Account, start_column
 from ushapelet.io.tables.timeline import in_row_order
 from ushapelet.io.tables.times import Times
 
+_FIRST_ROWS = 1 << 14
+
 
 def from_long(account: Account) -> Dataset:
     table, roles = account.table, account.roles
     account.how.append("in long form")
-    account.say("ids", roles.id, roles.sub_id)
+    account.say("ids", roles.id, *roles.sub_ids)
     account.say("channels", roles.kind)
+    series, ids = _series(account)
     values = account.value_columns()
+    facts = _facts(account, values, series, len(ids))
+    values = [column for column in values if column not in facts]
     columns = [table.numbers(column) for column in values]
     channels, units = account.channels(values)
-    series, ids = _series(account)
-    times = account.times() if roles.time else None
 
     owners, moments = series, None
-    if roles.kind is not None:
+    if roles.kind is None:
+        times = account.times(series) if roles.time else None
+    else:
         kinds, kind_names = _codes(account, roles.kind)
+        runs = series.astype(np.int64) * len(kind_names) + kinds
+        times = account.times(runs) if roles.time else None
+        del runs
         moments, rows = _moments(series, kinds, times)
         cells = len(rows) * len(kind_names) * len(values)
         limits.require_at_most(cells, limits.MAX_TABLE_CELLS, "cells")
@@ -47,7 +55,9 @@ def from_long(account: Account) -> Dataset:
         whole,
         starts=np.cumsum(line.lengths) - line.lengths,
         lengths=line.lengths.astype(np.int64),
-        table=pd.DataFrame({"id": ids, **start_column(line, len(ids))}),
+        table=pd.DataFrame(
+            {"id": ids, **start_column(line, len(ids)), **account.covariates(facts)}
+        ),
         stamps=line.stamps,
     )
     if moments is not None:
@@ -60,14 +70,34 @@ def from_long(account: Account) -> Dataset:
 def _series(account: Account) -> tuple[np.ndarray, list[str]]:
     """Each row's series, and the series' ids."""
     roles = account.roles
+    if roles.restarts is not None:
+        account.how.append("a new series wherever the time starts again")
+        return np.cumsum(roles.restarts), [str(n + 1) for n in range(roles.restarts.sum() + 1)]
     if roles.id is None:
         return np.zeros(account.table.rows, dtype=np.int8), [account.stem]
     codes, ids = _codes(account, roles.id)
-    if roles.sub_id is None:
-        return codes, ids
-    finer, parts = _codes(account, roles.sub_id)
-    codes, pairs = pd.factorize(codes.astype(np.int64) * len(parts) + finer)
-    return codes, [f"{ids[pair // len(parts)]}/{parts[pair % len(parts)]}" for pair in pairs]
+    for column in roles.sub_ids:
+        finer, parts = _codes(account, column)
+        codes, pairs = pd.factorize(codes.astype(np.int64) * len(parts) + finer)
+        ids = [f"{ids[pair // len(parts)]}/{parts[pair % len(parts)]}" for pair in pairs]
+    return codes, ids
+
+
+def _facts(
+    account: Account, values: list[int], series: np.ndarray, count: int
+) -> dict[int, np.ndarray]:
+    """The columns, such as an age, that differ between series but never within one."""
+    facts = {}
+    for column in values if len(values) > 1 and not account.options.value_columns else ():
+        cells, each = account.table.numbers(column), np.full(count, np.nan)
+        for rows in slice(_FIRST_ROWS), slice(None):
+            each[series[rows]] = cells[rows]
+            if not np.array_equal(each[series[rows]], cells[rows], equal_nan=True):
+                break
+        else:
+            if len(np.unique(each)) > 1:
+                facts[column] = each
+    return facts if len(facts) < len(values) else {}
 
 
 def _codes(account: Account, column: int) -> tuple[np.ndarray, list[str]]:

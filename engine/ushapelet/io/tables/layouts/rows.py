@@ -1,15 +1,12 @@
 """A series in each row."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from ushapelet.dataset import Dataset
-from ushapelet.io.labels import label_array
-from ushapelet.io.problems import listed
 from ushapelet.io.tables import names
 from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.dates import to_clock, to_dates
@@ -22,9 +19,8 @@ from ushapelet.io.tables.layouts.account import (
 from ushapelet.io.tables.table import Table
 from ushapelet.io.tables.timeline import Timeline
 from ushapelet.io.tables.times import Times, row_times
+from ushapelet.io.tables.words import label_array
 from ushapelet.timebase import unit_seconds
-
-_RESERVED = ("id", "label", "source", "start", "offset")
 
 
 def from_rows(account: Account) -> Dataset:
@@ -33,7 +29,9 @@ def from_rows(account: Account) -> Dataset:
     account.say("ids", roles.id)
     account.say("labels", roles.label)
     line = _header_timeline(account)
-    facts = start_column(line, table.rows) | _covariates(account)
+    others = [] if account.options.value_columns else roles.numeric()
+    facts = start_column(line, table.rows)
+    facts |= account.covariates({column: table.numbers(column).copy() for column in others})
     ids = None
     if roles.id is not None:
         ids = [name or f"row {row}" for row, name in enumerate(table.texts(roles.id), 1)]
@@ -81,17 +79,6 @@ def _columns_to_skip(table: Table, matrix: np.ndarray) -> int:
         return 0
     ends_together = np.shares_memory(matrix[0, -1:], grid[0, -1:])
     return grid.shape[1] - matrix.shape[1] if ends_together else 0
-
-
-def _covariates(account: Account) -> dict[str, Any]:
-    """The columns of numbers that are not samples."""
-    table = account.table
-    columns = [] if account.options.value_columns else account.roles.numeric()
-    titles = [table.names[column] for column in columns]
-    if titles:
-        account.how.append(f"{listed(titles, 3)} kept beside the series")
-    titles = [f"{title} (column)" if title in _RESERVED else title for title in titles]
-    return {title: table[column].copy() for title, column in zip(titles, columns, strict=True)}
 
 
 def _header_timeline(account: Account) -> Timeline | None:

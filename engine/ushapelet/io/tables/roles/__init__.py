@@ -14,7 +14,7 @@ from ushapelet.io.tables.roles import guesses
 from ushapelet.io.tables.roles.assignment import SHORTEST_SERIES, Roles
 from ushapelet.io.tables.roles.keys import Keys
 from ushapelet.io.tables.roles.other_times import set_aside_other_times
-from ushapelet.io.tables.roles.rows import find_row_roles
+from ushapelet.io.tables.roles.rows import ARCHIVE_NAME, find_row_roles
 from ushapelet.io.tables.roles.time import find_time, read_whole_days, with_finer_parts
 from ushapelet.io.tables.roles.worded import read_plainly_worded_values, read_worded_values
 from ushapelet.io.tables.table import Table, find_name
@@ -22,7 +22,7 @@ from ushapelet.io.tables.table import Table, find_name
 __all__ = ["Roles", "find_roles"]
 
 
-def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
+def find_roles(table: Table, options: ReadOptions, stem: str, one_series: bool) -> Roles:
     def given(name: str | None) -> int | None:
         return None if name is None or name == NONE else find_name(table.names, name)
 
@@ -42,7 +42,9 @@ def find_roles(table: Table, options: ReadOptions, stem: str) -> Roles:
     read_plainly_worded_values(roles)
 
     keys = Keys(roles)
-    roles.layout = roles.layout or _layout(roles, keys)
+    roles.layout = roles.layout or _layout(
+        roles, keys, one_series and not ARCHIVE_NAME.fullmatch(stem)
+    )
     if roles.layout == "long":
         keys.assign()
     elif roles.layout == "rows":
@@ -67,6 +69,8 @@ def _is_named_label(roles: Roles, column: int) -> bool:
         return named and isinstance(cells, pd.Categorical)
     if header[column].lower() == "y":
         named = names.are_sample_numbers([header[i] for i in roles.numeric() if i != column])
+    elif roles.time and names.may_name_amount(header[column]):
+        named = len(roles.numeric()) > 1 and not guesses.is_restless(cells)
     return named and guesses.has_few_values(cells)
 
 
@@ -76,17 +80,17 @@ def _is_counter(roles: Roles, column: int) -> bool:
     at_side = column < 3 or column == table.width - 1
     if not (roles.named and at_side and isinstance(cells, np.ndarray)) or len(roles.numeric()) == 1:
         return False
+    if names.names_counter(name, surely=True) and (name or column == 0):
+        return guesses.is_whole(cells)
     if names.names_counter(name):
-        # "N" and "Index" may be measurements.
-        sure = len(name) != 1 and name.lower() not in ("index", "no")
-        distinct = guesses.runs_one_way(cells) or (
-            len(name) > 1 and guesses.is_counter(np.sort(cells))
-        )
-        return guesses.is_whole(cells) and ((sure and (bool(name) or column == 0)) or distinct)
+        # Without times, "sample" names the rows, in any way that it likes.
+        names_rows = not roles.time and names.words(name) == ["sample"]
+        shuffled = len(name) > 1 and guesses.counts_evenly(cells)
+        return guesses.is_whole(cells) and (guesses.steps_alike(cells) or shuffled or names_rows)
     return column == 0 and table.rows > 5 and guesses.is_counter(cells)
 
 
-def _layout(roles: Roles, keys: Keys) -> str:
+def _layout(roles: Roles, keys: Keys, one_series: bool) -> str:
     table = roles.table
     header = [table.header[column] for column in roles.values or roles.numeric()]
     described = roles.label is not None or roles.id is not None or bool(roles.text())
@@ -99,18 +103,38 @@ def _layout(roles: Roles, keys: Keys) -> str:
     if roles.kind is not None:
         return "long"
     if roles.time:
-        if keys.candidates():
+        if keys.candidates() or keys.restarts() is not None:
             return "long"
         return "rows" if counts_samples and described and not few else "columns"
     if few and not counts_samples and (roles.named or len(header) == 1) and keys.candidates():
         return "long"
     if len(header) == 1 or roles.options.as_channels:
         return "columns"
-    if counts_samples:
-        # x1, x2, x3 over thousands of rows are three signals.
-        signals = few and table.rows > 10 * SHORTEST_SERIES and not header[0].isdigit()
-        return "columns" if signals and not described else "rows"
+    if counts_samples or not roles.named:
+        return (
+            "rows" if described or not _are_signals(roles, len(header), one_series) else "columns"
+        )
     has_ids = any(names.names_id(table.header[column]) for column in roles.text())
+    if roles.id is not None or table.width > table.rows or (has_ids and not few):
+        return "rows"
     many = len(header) >= (2 * SHORTEST_SERIES if table.rows > 100 else 4)
-    in_rows = not roles.named or roles.id is not None or table.width > table.rows
-    return "rows" if in_rows or (described and many) or (has_ids and not few) else "columns"
+    if not (described and many):
+        return "columns"
+    return (
+        "columns"
+        if guesses.runs_down(table.matrix((roles.values or roles.numeric())[:16]))
+        else "rows"
+    )
+
+
+def _are_signals(roles: Roles, count: int, one_series: bool) -> bool:
+    """A few columns without names, or x1, x2 and x3, over very many rows."""
+    table = roles.table
+    if table.rows <= 10 * SHORTEST_SERIES or count >= SHORTEST_SERIES * (1 + one_series):
+        return False
+    numeric = roles.numeric()
+    if numeric and np.isnan(table.numbers(numeric[-1])).mean() > 0.5:  # rows of unequal length
+        return False
+    if count < SHORTEST_SERIES or len(numeric) < 3:
+        return True
+    return guesses.edge_role(table.numbers(numeric[0]), table.matrix(numeric[1:])) != "label"

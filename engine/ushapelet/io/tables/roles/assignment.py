@@ -17,7 +17,8 @@ class Roles:
     """Columns by position.
 
     time      one column, or a date and a time, or year, month, day and so on
-    sub_id    tells apart the series of one id, as a trial does those of a subject
+    sub_ids   tell apart the series of one id, as a trial does those of a subject
+    restarts  where nothing names the series: whether each row begins another
     counters  number the rows
     unused    hold text, or numbers that are not signal
     """
@@ -27,7 +28,8 @@ class Roles:
     layout: str = ""
     time: tuple[int, ...] = ()
     id: int | None = None
-    sub_id: int | None = None
+    sub_ids: list[int] = field(default_factory=list)
+    restarts: np.ndarray | None = None
     label: int | None = None
     kind: int | None = None
     values: list[int] = field(default_factory=list)
@@ -57,5 +59,5 @@ class Roles:
         return self.free(pd.Categorical)
 
     def _taken(self) -> set[int | None]:
-        single = (self.id, self.sub_id, self.label, self.kind)
-        return {*self.time, *self.counters, *self.values, *self.unused, *single}
+        single = (self.id, self.label, self.kind)
+        return {*self.time, *self.sub_ids, *self.counters, *self.values, *self.unused, *single}

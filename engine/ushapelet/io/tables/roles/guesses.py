@@ -32,6 +32,33 @@ def runs_one_way(numbers: np.ndarray) -> bool:
     return len(steps) > 0 and bool(max((steps > 0).mean(), (steps < 0).mean()) >= 0.8)
 
 
+def steps_alike(numbers: np.ndarray) -> bool:
+    """Whether most steps are one and the same, as where rows are counted."""
+    steps = np.diff(numbers[:_SAMPLE_ROWS])
+    steps = steps[steps != 0]
+    return len(steps) > 0 and bool((steps == np.median(steps)).mean() > 0.6)
+
+
+def counts_evenly(numbers: np.ndarray) -> bool:
+    """Whether they are 0, 1, 2... in any order, each about as often as the others."""
+    distinct, counts = np.unique(numbers, return_counts=True)
+    return is_counter(distinct) and bool(np.median(counts) >= 0.9 * counts.max())
+
+
+def is_restless(numbers: np.ndarray) -> bool:
+    """Many values that keep changing, as those of a signal do, and no labels."""
+    head = numbers[:_SAMPLE_ROWS]
+    return len(np.unique(head)) > 12 and bool((np.diff(head) != 0).mean() > 0.2)
+
+
+def runs_down(matrix: np.ndarray) -> bool:
+    """Whether values follow those above them far more closely than those beside them."""
+    head = np.ma.masked_invalid(matrix[:_SAMPLE_ROWS])
+    head = head - head.mean(axis=0)
+    down, across = (np.ma.median(abs(np.ma.diff(head, axis=axis))) for axis in (0, 1))
+    return len(head) > 50 and bool(down < across / 2)
+
+
 def has_few_values(numbers: np.ndarray) -> bool:
     sample = numbers[:: max(1, len(numbers) // _SAMPLE_ROWS)]
     sample = sample[~np.isnan(sample)]

@@ -23,6 +23,7 @@ class Keys:
         if table.rows > _SAMPLE_ROWS:
             spread = np.random.default_rng(0).integers(table.rows, size=_SAMPLE_ROWS // 2)
             self._rows = np.array(sorted({*range(_SAMPLE_ROWS // 2), *spread.tolist()}))
+        self._sampled = min(table.rows, _SAMPLE_ROWS)
         self._counted: dict[tuple[int, ...], int] = {}
 
     def candidates(self) -> list[int]:
@@ -37,7 +38,7 @@ class Keys:
         named.sort(key=lambda column: names.names_kind(header[column]))
         if not roles.time:
             return named or (text if len(roles.numeric()) == 1 else [])
-        if not (roles.text() or roles.label is not None or self._recurring_numbers()):
+        if not (roles.text() or self._other_keys()):
             return []
         clashes = self._clashes()
         if not clashes:
@@ -46,18 +47,33 @@ class Keys:
         # Very short series leave few repeats of each id.
         short = [i for i in roles.text() if names.names_id(header[i]) and self._repeats(i, 0.75)]
         named = named or [column for column in short if not self._clashes(column)]
-        if named or clashes < min(self.table.rows, _SAMPLE_ROWS) / 5:
+        if named or clashes < self._sampled / 5:
             return named
         text.sort(key=lambda column: names.names_kind(header[column]))
-        others = [*self._recurring_numbers(), *([] if roles.label is None else [roles.label])]
         return [column for column in text if self._clashes(column) < clashes] + [
-            column for column in others if self._clashes(column) < clashes / 20
+            column for column in self._other_keys() if self._settles(column)
         ]
+
+    def restarts(self) -> np.ndarray | None:
+        """For series that are stacked without ids: the rows at which elapsed time begins again."""
+        roles = self.roles
+        if len(roles.time) != 1 or not self.table.holds(roles.time[0], np.ndarray):
+            return None
+        if roles.options.id_column is not None or self._clashes() < self._sampled / 5:
+            return None
+        times = self.table.numbers(roles.time[0])
+        again = np.diff(times, prepend=-np.inf) <= 0
+        return again if (times[again] == times[0]).all() and again.mean() < 0.25 else None
 
     def assign(self) -> None:
         roles, header = self.roles, self.table.header
         if roles.id is None and roles.options.id_column is None:
-            roles.id = next(iter(self.candidates() or roles.text()), None)
+            found = self.candidates()
+            if not found and roles.kind is None:
+                roles.restarts = self.restarts()
+                if roles.restarts is not None:
+                    return
+            roles.id = next(iter(found or roles.text()), None)
             if roles.id is None and roles.kind is None:
                 raise ChoiceNeeded(
                     'The long layout needs a column that names the series. Set "id_column".',
@@ -75,16 +91,42 @@ class Keys:
             kinds += [column for column in self._recurring_text() if column not in kinds + trials]
         if not roles.time:
             roles.kind = next((i for i in kinds if names.names_kind(header[i])), roles.kind)
-            roles.sub_id = next(iter(trials), None)
+            roles.sub_ids = trials[:1]
             return
         if roles.kind is None:
             roles.kind = next(filter(self._tells_apart, kinds), None)
         trials += [i for i in self._recurring_text() if roles.options.kind_column != NONE]
-        roles.sub_id = next(filter(self._tells_apart, trials), None)
+        for column in dict.fromkeys([*trials, *self._other_keys()]):
+            named = column in trials or column == roles.label
+            if self._tells_apart(column) if named else self._settles(column):
+                roles.sub_ids.append(column)
+
+    def _keys(self) -> list[int]:
+        roles = self.roles
+        return [key for key in (roles.id, roles.kind, *roles.sub_ids) if key is not None]
 
     def _tells_apart(self, column: int) -> bool:
-        keys = [key for key in (self.roles.id, self.roles.kind) if key is not None]
-        return self._clashes(*keys, column) < 0.8 * self._clashes(*keys)
+        return self._clashes(*self._keys(), column) < 0.8 * self._clashes(*self._keys())
+
+    def _settles(self, column: int) -> bool:
+        """Whether a column ends nearly all clashes, where its values in any order would not.
+
+        Under a coarse clock, the whole numbers of a signal end most of them by chance.
+        """
+        clashes = self._clashes(*self._keys())
+        if (
+            clashes < self._sampled / 5
+            or (left := self._clashes(*self._keys(), column)) >= clashes / 20
+        ):
+            return False
+        sample = self._sample(*self._keys(), column)
+        sample[column] = np.random.default_rng(0).permutation(sample[column].to_numpy())
+        return bool(4 * left < sample.duplicated().sum())
+
+    def _other_keys(self) -> list[int]:
+        roles = self.roles
+        numbers = [*self._recurring_numbers(), *filter(self._repeats, roles.counters)]
+        return numbers + ([] if roles.label is None else [roles.label])
 
     def _recurring_text(self) -> list[int]:
         def is_units(column: int) -> bool:
@@ -110,6 +152,9 @@ class Keys:
         """How many of the sampled rows repeat another's time and keys."""
         columns = (*self.roles.time, *keys)
         if columns not in self._counted:
-            sample = pd.DataFrame({column: self.table[column][self._rows] for column in columns})
-            self._counted[columns] = int(sample.duplicated().sum())
+            self._counted[columns] = int(self._sample(*keys).duplicated().sum())
         return self._counted[columns]
+
+    def _sample(self, *keys: int) -> pd.DataFrame:
+        columns = (*self.roles.time, *keys)
+        return pd.DataFrame({column: self.table[column][self._rows] for column in columns})

@@ -62,7 +62,7 @@ def _restates_time(roles: Roles, column: int) -> bool:
     table = roles.table
     name, time = table.header[column], table[roles.time[0]]
     dated = isinstance(time, pd.DatetimeIndex) or len(roles.time) > 1
-    if dated and names.names_calendar_part(name):
+    if dated and names.calendar_part(name):
         return guesses.is_whole(table.numbers(column)[:_SAMPLE_ROWS])
     unit = table.units.get(column) or names.split_unit(name)[1]
     if not names.may_name_time(name) or name == "T" or (unit and not unit_seconds(unit)):

@@ -72,7 +72,7 @@ def _alternates(table: Table, column: int) -> bool:
 
 def _changes_within_series(roles: Roles, column: int) -> bool:
     table = roles.table
-    keys = [key for key in (roles.id, roles.sub_id) if key is not None]
+    keys = [key for key in (roles.id, *roles.sub_ids) if key is not None]
     if not keys:
         return len(_texts(table, column)) > 1
     if not _as_numbers(table, column) and not any(map(_is_numeric, _texts(table, column))):

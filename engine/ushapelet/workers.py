@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import ContextDecorator
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from ushapelet.checks import one_of, whole_number
 from ushapelet.errors import InputError
+from ushapelet.pool import FairPool
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -48,9 +49,9 @@ def _has_gpu(*_: object) -> bool:
 
 
 @cache
-def _thread_pool(threads: int) -> ThreadPoolExecutor:
+def _thread_pool(threads: int) -> FairPool:
     """One pool for the process, so that jobs side by side share the cores."""
-    return ThreadPoolExecutor(threads, thread_name_prefix="ushapelet")
+    return FairPool(threads)
 
 
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pools but not their threads

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from ushapelet import metrics
+from ushapelet import InputError, metrics
 from ushapelet.io import read
 
 RANDOM = np.random.default_rng(0)
@@ -178,3 +178,21 @@ def test_series_without_a_label_are_no_class(read_text):
     labels = pd.Index(["a", "a", "b", "b", None, None], name="label")
     data = read_text(pd.DataFrame(NOISE[:6], labels).add_prefix("t").to_csv()).data
     assert metrics.agreement(data.labels, [0, 0, 1, 1, 0, 1])["ari"] == 1
+
+
+def test_one_missing_label_leaves_the_others_labels(read_text):
+    frame = pd.DataFrame(np.c_[[np.nan, *[1, 2] * 5], NOISE[:11]])
+    data = read_text(frame.to_csv(index=False, header=False)).data
+    assert_array_equal(data.series, NOISE[:11])
+    assert data.labels[:3].tolist() == ["(no label)", "1", "2"]
+
+
+def test_a_flawed_first_row_is_refused_and_not_skipped(read_text):
+    with pytest.raises(InputError, match='line 2, column "a" holds "about 10"'):
+        read_text("name,a,b,c\nann,about 10,15,2\n" + "".join(f"{n},2,3,1\n" for n in "pqrs"))
+
+
+def test_day_numbers_in_a_column_called_time(read_text):
+    data = read_text(csv(time=45_365 + np.arange(30) / 24, value=SIGNAL[:30])).data
+    assert (data.time.step, data.table["start"][0]) == (3600, pd.Timestamp("2024-03-14"))
+    assert read_text(csv(time=45_365 + TENTHS, value=SIGNAL[:30])).data.time.step == 0.1

@@ -177,6 +177,10 @@ def _first_data_row(
         if has_worded_key(number):
             return number
         fitting = sum(kind is usual for kind, usual in pairs)
+        # Below the header, a named row with one flaw is data, and the flaw gets its message.
+        named = kinds.get(0) is Kind.TEXT and 0 < fitting == len(pairs) - 1
+        if named and not is_detail(number) and any(map(is_wordy, filled[: filled.index(number)])):
+            return number
         spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])
         spoilt_series = spoilt_series and not _rises(rows[number])
         if (pairs[0][0] is pairs[0][1] or spoilt_series) and not is_detail(number):

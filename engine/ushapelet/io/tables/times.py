@@ -17,6 +17,7 @@ _DAY = 86_400
 # Unix times from 1980 to 2100, and spreadsheet day numbers from 1927 to 2119.
 _UNIX = (3.2e8, 4.1e9)
 _SERIAL = (10_000, 80_000)
+_INTERVALS = (1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _SERIAL_OF_1970 = 25_569
 _DIGIT_DATES = [("%Y%m%d%H%M%S"[: 2 * parts], 100 ** (parts - 1)) for parts in range(2, 7)]
 
@@ -133,12 +134,18 @@ def _from_numbers(numbers: np.ndarray, name: str, given: str | None, stated: str
     for scale in [seconds] if seconds else [1, 1e-3, 1e-6, 1e-9]:
         if scale <= 1 and _UNIX[0] < low * scale and high * scale < _UNIX[1]:
             return Times(_from_unix(numbers * (scale * 1e6)).tz_localize("UTC"))
-    if dated and not unit and _SERIAL[0] < low and high < _SERIAL[1]:
+    if not unit and _SERIAL[0] < low and high < _SERIAL[1] and (dated or _steps_in_days(numbers)):
         # A day number holds its time to about a microsecond, so whole milliseconds were meant.
         return Times(_from_unix(np.round((numbers - _SERIAL_OF_1970) * _DAY * 1e3) * 1e3))
     if not unit and not whole and (names.names_time(name) or name.lower() == "t"):
         return Times(numbers, 1.0, "s")
     return Times(numbers, seconds, unit)
+
+
+def _steps_in_days(numbers: np.ndarray) -> bool:
+    """Whether the usual step, such as 0.0416667, is a logger's interval as a share of a day."""
+    steps = np.diff(np.unique(numbers[:10_000]))
+    return len(steps) > 0 and bool(np.isclose(np.median(steps) * _DAY, _INTERVALS, 1e-3).any())
 
 
 def _from_digits(numbers: np.ndarray, form: str) -> pd.DatetimeIndex | None:

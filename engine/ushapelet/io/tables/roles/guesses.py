@@ -70,6 +70,8 @@ def edge_role(edge: np.ndarray, inner: np.ndarray) -> str:
 
     `inner` holds the columns next to it, the nearest first.
     """
+    if 0.8 <= (filled := ~np.isnan(edge)).mean() < 1:  # a few series may lack their label
+        edge, inner = edge[filled], inner[filled]
     if len(edge) < 2 or inner.shape[1] < 2 or not is_whole(edge):
         return "signal"
     classes = len(np.unique(edge))

@@ -57,13 +57,13 @@ def test_kernels_are_the_local_ones(client):
 
 
 def test_the_samples_are_sent_once(client, data, monkeypatch):
-    sent, send = [], remote._Courier._send
+    sent, send = [], remote.Courier._send
 
     def counted(self, contents, needed):
         sent.append(contents)
         return send(self, contents, needed)
 
-    monkeypatch.setattr(remote._Courier, "_send", counted)
+    monkeypatch.setattr(remote.Courier, "_send", counted)
     assert data.series  # its cached views are no second copy
     drain(ushapelet.cluster(data, 2, "split", 20, executor=client))
     first_series = data.series[0].tobytes()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ushapelet.discovery.scoring import score
     from ushapelet.discovery.search import search
     from ushapelet.discovery.survey import survey
+    from ushapelet.estimating import estimate
     from ushapelet.io import load
     from ushapelet.kernels.estimator import KernelLearner
     from ushapelet.kernels.learning import learn
@@ -25,6 +26,7 @@ _HOMES = {
     "TimeBase": "timebase",
     "UShapeletClustering": "clustering.estimator",
     "cluster": "clustering.run",
+    "estimate": "estimating",
     "learn": "kernels.learning",
     "load": "io",
     "score": "discovery.scoring",
@@ -41,6 +43,7 @@ __all__ = [
     "TimeBase",
     "UShapeletClustering",
     "cluster",
+    "estimate",
     "learn",
     "load",
     "score",

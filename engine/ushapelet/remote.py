@@ -6,12 +6,10 @@ the scheduler can send it again if every worker that held it dies.
 
 import io
 import pickle
-import time
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor
-from functools import cache, partial
-from itertools import islice
+from functools import cache
 from threading import Lock, RLock
 from typing import Any, NamedTuple
 
@@ -22,11 +20,7 @@ from distributed import Client, Future, KilledWorker
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.lanes import vector_lanes
-from ushapelet.workers import Block, Result, Shared, Workers
 
-# Tasks under way for each of the cluster's threads, to cover the time that they spend in transit.
-_AHEAD = 3
-_TASK_SECONDS = 0.2
 _LARGE_BYTES = 1 << 14
 # Workers keep what they have derived from this many objects, such as their packed windows.
 _KEPT_OBJECTS = 6
@@ -49,30 +43,6 @@ def connect(address: str) -> Client:
     return client
 
 
-class RemoteWorkers(Workers):
-    @classmethod
-    def on(cls, client: Client | str, device: str) -> "RemoteWorkers":
-        client = connect(client) if isinstance(client, str) else client
-        return cls(_Courier(client), _AHEAD * max(1, sum(client.nthreads().values())), device)
-
-    def stream(
-        self, unit: Callable[[Shared, Block], Result], shared: Shared, blocks: Iterable[Block]
-    ) -> Iterator[Result]:
-        """Quick blocks go several to a task, which costs milliseconds however small it is."""
-        size, blocks = 1, iter(blocks)
-        batches = iter(lambda: list(islice(blocks, size)), [])
-        for results, seconds in super().stream(partial(_run_batch, unit), shared, batches):
-            size = int(
-                np.clip(len(results) * _TASK_SECONDS / (seconds + 1e-6), 1, 8 * len(results))
-            )
-            yield from results
-
-
-def _run_batch(unit: Callable[..., Any], shared: Any, blocks: list[Any]) -> tuple[list[Any], float]:
-    start = time.perf_counter()
-    return [unit(shared, block) for block in blocks], time.perf_counter() - start
-
-
 class _Sent(NamedTuple):
     """A parcel's key, and by key every parcel that it takes to open it."""
 
@@ -80,11 +50,12 @@ class _Sent(NamedTuple):
     parcels: dict[str, Future]
 
 
-class _Courier(Executor):
+class Courier(Executor):
     """Runs `unit(shared, block)`. It serves one job, during which the data must not change."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client | str) -> None:
+        self._client = connect(client) if isinstance(client, str) else client
+        self.threads = max(1, sum(self._client.nthreads().values()))
         self._lock = RLock()
         self._objects: dict[int, tuple[object, _Sent]] = {}
         self._buffers: dict[tuple[int, int], tuple[weakref.ref[np.ndarray], _Sent]] = {}
@@ -128,7 +99,7 @@ class _Courier(Executor):
 class _Packer(pickle.Pickler):
     """Pickles a value with its samples, and its parts that are `kept_on_workers`, sent apart."""
 
-    def __init__(self, executor: _Courier, value: object) -> None:
+    def __init__(self, executor: Courier, value: object) -> None:
         self._file = io.BytesIO()
         super().__init__(self._file, pickle.HIGHEST_PROTOCOL)
         self._executor, self._value, self._samples = executor, value, set[int]()

@@ -41,7 +41,8 @@ def test_cut_describes_its_sides_and_ignores_missing_distances():
 @pytest.mark.parametrize("mirror_bytes", [-1, 1 << 20], ids=["one way", "mirrored"])
 @pytest.mark.parametrize("trouble", awkward.TROUBLES[1:])
 def test_every_candidate_is_swept_once_with_the_right_gap(monkeypatch, trouble, mirror_bytes):
-    monkeypatch.setattr(screening, "_MIRROR_BYTES", mirror_bytes)
+    limits = screening._LIMITS["cpu"]._replace(mirror_bytes=mirror_bytes)
+    monkeypatch.setitem(screening._LIMITS, "cpu", limits)
     data = awkward.make(3, [trouble], count=19, size=24)
     windows = Windows(Signals.of(as_dataset(data)), 9)
     results = screening.all_gaps(windows, 5, Workers.create())

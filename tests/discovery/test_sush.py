@@ -12,7 +12,7 @@ from ushapelet.discovery.sax import sax_words, spell
 from ushapelet.distance import windows as windows_module
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
-from ushapelet.workers import Workers, drain
+from ushapelet.workers import Workers, drain, finish
 
 
 def naive_collisions(data, length, masks):
@@ -48,11 +48,12 @@ def test_collisions_and_order_equal_the_oracle(monkeypatch, length, shard_sample
     masks = draw_masks(length, np.random.default_rng(5))
     places, mean, spread = naive_collisions(data, length, masks)
     words = np.concatenate([sax_words(windows.pack(shard)).word for shard in windows.shards])
-    np.testing.assert_allclose(count_collisions(windows, words, masks, workers), (mean, spread))
+    counted = finish(count_collisions(windows, words, masks, workers))
+    np.testing.assert_allclose(counted, (mean, spread))
 
     filtered = (mean < 2.4) | (mean > 21.6)
     expected = [place for *_, place in sorted(zip(filtered, spread.round(9), places, strict=True))]
-    ranked = drain(rank_candidates(windows, 300, np.random.default_rng(5), workers))
+    ranked = finish(rank_candidates(windows, 300, np.random.default_rng(5), workers))
     assert list(zip(ranked.series, ranked.start, strict=True)) == expected[:300]
 
 

@@ -19,7 +19,7 @@ from ushapelet.clustering.model import Model, Rule
 from ushapelet.clustering.results import ClusterSnapshot, summary
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.lengths import ladder
-from ushapelet.discovery.search import SearchSettings
+from ushapelet.discovery.settings import SearchSettings
 from ushapelet.errors import InputError
 from ushapelet.workers import Workers, follow, serially
 

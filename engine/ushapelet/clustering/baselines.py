@@ -11,7 +11,8 @@ from ushapelet.discovery.curves import Curves
 from ushapelet.discovery.lengths import FEWEST_SERIES
 from ushapelet.discovery.sampling import usual_size
 from ushapelet.discovery.scoring import verify
-from ushapelet.discovery.search import SearchSettings, choose_lengths, run_search
+from ushapelet.discovery.search import choose_lengths, run_search
+from ushapelet.discovery.settings import SearchSettings
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.metrics import adjusted_rand, contingency

@@ -14,7 +14,7 @@ from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.clustering.run import cluster
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.lengths import FEWEST_SERIES
-from ushapelet.discovery.search import SearchSettings
+from ushapelet.discovery.settings import SearchSettings
 from ushapelet.errors import InputError
 from ushapelet.workers import Workers, follow
 

@@ -6,11 +6,13 @@ from typing import Any
 from ushapelet import checks
 from ushapelet.clustering.auto import AutoClustering
 from ushapelet.clustering.consensus.views import ASPECTS
+from ushapelet.clustering.cost import clustering_need
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.clustering.split import split
 from ushapelet.dataset import as_dataset
 from ushapelet.discovery.lengths import Length
-from ushapelet.discovery.search import SearchSettings, choose_lengths
+from ushapelet.discovery.search import choose_lengths
+from ushapelet.discovery.settings import SearchSettings
 from ushapelet.distance.signals import Signals
 from ushapelet.errors import InputError
 from ushapelet.workers import Where, Workers
@@ -53,6 +55,8 @@ def cluster(
         raise InputError("The series have no covariates. Let shape, level or timing matter.")
     if n_clusters is not None:
         n_clusters = checks.cluster_count(n_clusters, len(data))
+    need = clustering_need(data, n_clusters, method, settings)
+    need.require("This clustering", "Use fewer or shorter series, or fewer channels")
     workers = Workers.create(n_jobs, executor, device)
 
     def run() -> Generator[ClusterSnapshot, None, None]:

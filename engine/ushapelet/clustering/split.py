@@ -14,8 +14,9 @@ from ushapelet.dataset import Dataset
 from ushapelet.discovery.gap import SMALLEST_SIDE
 from ushapelet.discovery.results import Shapelet
 from ushapelet.discovery.scoring import verify
-from ushapelet.discovery.screening import probe_work
-from ushapelet.discovery.search import SearchSettings, choose_lengths, refuse_flat, run_search
+from ushapelet.discovery.search import choose_lengths, refuse_flat, run_search
+from ushapelet.discovery.settings import SearchSettings
+from ushapelet.discovery.work import probe_work
 from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import LARGEST_DISTANCE, Windows, draw_candidates

@@ -1,6 +1,6 @@
 """Random masks, collision counts and the paper's order of candidates (Algorithm 1, lines 3-9)."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from ushapelet.compiling import inner_loop, loop
 from ushapelet.discovery.sax import sax_words, symbol_count
 from ushapelet.distance.windows import Windows
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, within
 
 MASKS = 10
 MASKED_SYMBOLS = 3
+_THINNING = 31
 _KEY, _COUNT, _LAST_SERIES = 0, 1, 2
 
 
@@ -47,11 +48,15 @@ def mean_bounds(series: int) -> tuple[float, float]:
 
 def count_collisions(
     windows: Windows, words: np.ndarray, masks: np.ndarray, workers: Workers
-) -> tuple[np.ndarray, np.ndarray]:
-    """Mean and spread, over the masks, of the number of series that hold each masked word."""
-    counts = np.zeros((len(masks), len(words)), np.int32)
-    for in_shard in workers.stream(_count_in_shard, (windows, words, masks), windows.shards):
-        counts += in_shard
+) -> Generator[float, None, tuple[np.ndarray, np.ndarray]]:
+    """Mean and spread, over the masks, of the number of series that hold each masked word.
+
+    Yields the share of the work that is done.
+    """
+    counts, shards = np.zeros((len(masks), len(words)), np.int32), windows.shards
+    for done, found in enumerate(workers.stream(_count_in_shard, (windows, words, masks), shards)):
+        counts += found
+        yield (done + 1) / len(shards)
     # In whole numbers, so that equal spreads stay equal and ties go by series.
     total = counts.sum(axis=0, dtype=np.int64)
     squares = np.einsum("ij,ij->j", counts, counts, dtype=np.int64)
@@ -59,17 +64,24 @@ def count_collisions(
 
 
 def rank_candidates(
-    windows: Windows, count: int, rng: np.random.Generator, workers: Workers
-) -> Iterator[Ranked]:
-    """The first `count` candidates in SUSh's order, as known after each further shard."""
+    windows: Windows, count: int, rng: np.random.Generator, workers: Workers, quick: bool = False
+) -> Generator[float, None, Ranked]:
+    """The first `count` candidates in SUSh's order. Yields the share of the work that is done.
+
+    If `quick`, they are the first among a bounded number of the first shard's.
+    """
     masks, (low, high) = draw_masks(windows.length, rng), mean_bounds(len(windows))
+    shards = windows.shards[: 1 if quick else None]
+    # Neighbours are near copies, and a table of fewer words stays in the processor's cache.
+    step = _THINNING if len(shards) < len(windows.shards) else 1
     kept: list[Ranked] = []
-    for shard in windows.shards:
-        words = sax_words(windows.pack(shard))
-        mean, spread = count_collisions(windows, words.word, masks, workers)
-        found = Ranked(words.start, words.series, spread, (mean < low) | (mean > high))
+    for shard in shards:
+        series, start, word = (column[::step].copy() for column in sax_words(windows.pack(shard)))
+        counting = count_collisions(windows, word, masks, workers)
+        mean, spread = yield from within(counting, shard / len(shards), (shard + 1) / len(shards))
+        found = Ranked(start, series, spread, (mean < low) | (mean > high))
         kept = [Ranked(*map(np.concatenate, zip(*kept, found, strict=True))).first(count)]
-        yield kept[0]
+    return kept[0]
 
 
 def _count_in_shard(shared: tuple[Windows, np.ndarray, np.ndarray], shard: int) -> np.ndarray:

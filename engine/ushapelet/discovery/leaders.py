@@ -1,6 +1,6 @@
 """From screened candidates to the verified best and runners-up of different shapes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Leaders:
     complete   candidates screened on every series
     estimated  candidates screened on a sample of the series
     shapelets  verified, best first
+
+    Verifying a candidate reads all the data, so whatever verifies several pauses after each.
     """
 
     def __init__(self, windows: Windows, balance: float, places: int, workers: Workers) -> None:
@@ -49,7 +51,7 @@ class Leaders:
             if len(gap) and gap[0] > self.gap + _SCREEN_ERROR:
                 self._challenge(series[0], start[0])
 
-    def settle_best(self) -> None:
+    def settle_best(self) -> Iterator[None]:
         """Verify every candidate that the screen's error could have hidden behind the best."""
         error = _SCREEN_ERROR
         top = self.complete.top.take(slice(_MOST_CHALLENGERS))
@@ -57,13 +59,15 @@ class Leaders:
             if gap < self.gap - 2 * error:
                 break
             error = max(error, abs(self._challenge(series, start) - gap))
+            yield
         self.update_best()
         if self.shapelets:  # an exact copy in an earlier series has the same gap, and wins the tie
             best = self.shapelets[0]
             first = np.argmax(best.orderline <= SAME_DISTANCE)
             self._challenge(int(first), best.positions[first])
+            yield
 
-    def update_runners_up(self) -> None:
+    def update_runners_up(self) -> Iterator[None]:
         if not self.shapelets:
             return
         known = {(s.series, s.start): s for s in self.shapelets}
@@ -80,6 +84,7 @@ class Leaders:
                 chosen = distinct(_by_gap(chosen))
             left = left.take(slice(1, None))
             left = left.take(~covers(shapelet, left.series, left.start, shapelet.length))
+            yield
         self.shapelets = chosen
 
     def _verify(self, series: int, start: int) -> Shapelet:

@@ -1,32 +1,39 @@
-"""Gaps of many candidates in float32, as streams of units of work.
+"""Gaps of many candidates in float32, as streams of units of work."""
 
-Work is counted in pairs of windows, at the price that a one-way sweep pays for a pair.
-"""
-
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import cycle, product
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ushapelet.discovery.gap import screen_gaps
+from ushapelet.discovery.work import probe_work, sweep_work
 from ushapelet.distance.mirrors import MirrorStore, merge_mirrors
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe
 from ushapelet.distance.sweep import Swept, empty_block, sweep_all, sweep_mirrored
-from ushapelet.distance.vectors import LANES, SORT_LANES
+from ushapelet.distance.vectors import LANES, SORT_LANES, aligned
 from ushapelet.distance.windows import Windows
 from ushapelet.workers import Workers
 
 if TYPE_CHECKING:
     from ushapelet.discovery.gpu_gap import GpuScreen
 
-_BLOCK_BYTES = 32 << 20
-_MIRROR_BYTES = 320 << 20
+
+class _Limits(NamedTuple):
+    """What a device allows the block and the work of a unit, and the store of a mirrored sweep."""
+
+    block_bytes: int
+    unit_work: float
+    mirror_bytes: int
+
+
 # A unit of about a tenth of a second keeps Stop prompt.
-_UNIT_WORK = 1.5e9
+_LIMITS = {"cpu": _Limits(32 << 20, 1.5e9, 320 << 20), "cuda": _Limits(1 << 30, 1e11, -1)}
+# Less work than this is hardly worth a hand-over, and more than that is done in sections.
+_SMALL_UNIT_WORK, _LONGEST_UNIT_WORK = 2e8, 4e9
 _SHORTEST_PIECE = 12
-_GPU_BLOCK_BYTES = 1 << 30
-_GPU_UNIT_WORK = 1e11
 
 
 class Scored(NamedTuple):
@@ -49,55 +56,97 @@ class Scored(NamedTuple):
         return self.take(np.lexsort((self.start, self.series, -self.gap))[:count])
 
 
-def probe_work(targets: Windows) -> float:
-    """The work of one scattered candidate: a sweep's pair is three multiply-adds."""
-    return targets.total * targets.length / 3
-
-
-def sweep_work(targets: Windows) -> float:
-    """The work of one swept candidate: its pairs, and for each series a start and a sort."""
-    return targets.total + len(targets) * (2 * targets.length / 3 + 40)
+# Gaps as they become known, each time with how many candidates' worth of work was done.
+Gaps = Iterator[tuple[Scored, float]]
+_Compare = Callable[[Windows, Any], Swept]
 
 
 def probe_gaps(
     targets: Windows, series: np.ndarray, starts: np.ndarray, balance: float, workers: Workers
-) -> Iterator[Scored]:
+) -> Gaps:
     """Score the given candidates on the series of `targets`."""
-    affordable = min(_UNIT_WORK / 8 / probe_work(targets), _BLOCK_BYTES / 4 / len(targets))
-    size = 16 * int(np.clip(affordable / 16, 1, 16))
-    blocks = ((series[i : i + size], starts[i : i + size]) for i in range(0, len(series), size))
-    return workers.stream(_probe_unit, (targets, balance), blocks)
+    work = probe_work(targets)
+    affordable = min(_SMALL_UNIT_WORK / work, _LIMITS["cpu"].block_bytes / 4 / len(targets))
+    size = SORT_LANES * int(np.clip(affordable / SORT_LANES, 1, 8))
+    batches = ([(series[i : i + size], starts[i : i + size])] for i in range(0, len(series), size))
+    return _gaps(_probe_all, targets, batches, size * work, balance, workers)
 
 
-def _probe_unit(shared: tuple[Windows, float], chosen: tuple[np.ndarray, np.ndarray]) -> Scored:
-    targets, balance = shared
-    series, starts = chosen
-    block = probe(targets, targets.signals.cut(series, starts, targets.length))
-    own_rows = np.pad(targets.rows[series], (0, -len(series) % SORT_LANES), constant_values=-1)
-    scales, floors = np.ones(block.shape[1], np.float32), np.full(len(block), -1, np.float32)
-    gaps = screen_gaps(block, scales, floors, own_rows, balance)
-    return Scored(series, starts, gaps[: len(series)])
+def _probe_all(targets: Windows, chosen: tuple[np.ndarray, np.ndarray]) -> Swept:
+    block = probe(targets, targets.signals.cut(*chosen, targets.length))
+    series, starts = (np.resize(column, block.shape[1]) for column in chosen)
+    scales, floors = np.ones(len(series), np.float32), np.full(len(block), -1, np.float32)
+    scales[len(chosen[0]) :] = np.nan
+    return Swept(series, starts, block, scales, floors, targets.rows[series])
 
 
-def longest_piece(
-    targets: Windows, block_bytes: int = _BLOCK_BYTES, unit_work: float = _UNIT_WORK
-) -> int:
+def longest_piece(targets: Windows, device: str = "cpu") -> int:
     """The most windows of a piece whose sweep over `targets` fits a unit's memory and time."""
-    by_memory = block_bytes / (4 * LANES * len(targets))
-    by_time = max(unit_work / (LANES * targets.total), 2 * targets.length)
+    by_memory = _LIMITS[device].block_bytes / (4 * LANES * len(targets))
+    by_time = max(_LIMITS[device].unit_work / (LANES * targets.total), 2 * targets.length)
     return max(_SHORTEST_PIECE, int(min(by_memory, by_time)))
 
 
 def sweep_gaps(
-    targets: Windows, groups: Iterable[Pack], balance: float, workers: Workers
-) -> Iterator[Scored]:
-    """Score every candidate of `groups` on the series of `targets`."""
-    if workers.device == "cpu":
-        return workers.stream(_sweep_unit, (targets, balance), groups)
-    from ushapelet.discovery.gpu_gap import GpuScreen
+    targets: Windows, sources: Windows, share: float, balance: float, workers: Workers
+) -> Gaps:
+    """Score a share of the candidates of `sources` on the series of `targets`."""
+    groups, limits = groups_of(sources, share), _LIMITS[workers.device]
+    most = limits.block_bytes / 4 / len(targets)
+    if workers.device == "cuda":
+        from ushapelet.discovery.gpu_gap import GpuScreen
 
-    most = min(_GPU_BLOCK_BYTES / 4 / len(targets), _GPU_UNIT_WORK / targets.total)
-    return workers.stream(_gpu_unit, GpuScreen(targets, balance), _batches(groups, most))
+        batches = _batches(groups, min(most, limits.unit_work / targets.total))
+        return _counted(workers.stream(_gpu_unit, GpuScreen(targets, balance), batches))
+    batches = _batches(groups, min(most, _SMALL_UNIT_WORK / sweep_work(targets)))
+    piece = min(sources.longest, int(sources.signals.unbroken[sources.series].max()))
+    return _gaps(sweep_all, targets, batches, LANES * piece * sweep_work(targets), balance, workers)
+
+
+def _gaps(
+    compare: _Compare,
+    targets: Windows,
+    batches: Iterable[list[Any]],
+    work: float,
+    balance: float,
+    workers: Workers,
+) -> Gaps:
+    """A unit is a batch or, if one comparison is this much `work`, a section of one.
+
+    On a cluster, sections' results would take longer to send than to compute.
+    """
+    if work <= _LONGEST_UNIT_WORK or workers.remote:
+        yield from _counted(workers.stream(_batch_unit, (compare, targets, balance), batches))
+        return
+    count = math.ceil(work / _LIMITS["cpu"].unit_work / len(targets.shards))
+    sections = list(product(targets.shards, range(count), [count]))
+    blocks = ((one, section) for batch in batches for one in batch for section in sections)
+    results = workers.stream(_section_unit, (compare, targets), blocks)
+    for section, (rows, part) in zip(cycle(sections), results):
+        if section == sections[0]:
+            block = aligned((len(targets), len(part.series)), -np.inf)
+            floors = np.empty(len(targets), np.float32)
+        block[rows], floors[rows] = np.maximum(block[rows], part.block), part.floors
+        whole = part._replace(block=block, floors=floors, own_rows=targets.rows[part.series])
+        scored = _score(whole, balance) if section == sections[-1] else Scored.join([])
+        yield scored, np.count_nonzero(~np.isnan(part.scales)) / len(sections)
+
+
+def _counted(results: Iterable[Scored]) -> Gaps:
+    return ((scored, len(scored.gap)) for scored in results)
+
+
+def _batch_unit(shared: tuple[_Compare, Windows, float], batch: list[Any]) -> Scored:
+    compare, targets, balance = shared
+    return Scored.join(_score(compare(targets, one), balance) for one in batch)
+
+
+def _section_unit(
+    shared: tuple[_Compare, Windows], block: tuple[Any, tuple[int, int, int]]
+) -> tuple[np.ndarray, Swept]:
+    (compare, targets), (candidates, place) = shared, block
+    section = targets.section(*place)
+    return targets.rows[section.series], compare(section, candidates)
 
 
 def _batches(groups: Iterable[Pack], most: float) -> Iterator[list[Pack]]:
@@ -118,11 +167,6 @@ def _gpu_unit(screen: "GpuScreen", groups: list[Pack]) -> Scored:
     return Scored(*screen.score(groups))
 
 
-def _sweep_unit(shared: tuple[Windows, float], group: Pack) -> Scored:
-    targets, balance = shared
-    return _score(sweep_all(targets, group), balance)
-
-
 def _score(swept: Swept, balance: float) -> Scored:
     gaps = screen_gaps(swept.block, swept.scales, swept.floors, swept.own_rows, balance)
     return Scored(swept.series, swept.starts, gaps).take(~np.isnan(swept.scales))
@@ -130,20 +174,16 @@ def _score(swept: Swept, balance: float) -> Scored:
 
 def all_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[tuple[Scored, float]]:
     """Score every candidate on every series. Each result comes with its share of the work."""
-    on_gpu = workers.device == "cuda"
-    if (
-        not on_gpu
-        and len(windows.shards) == 1
-        and MirrorStore.bytes_for(pack := windows.pack(0)) <= _MIRROR_BYTES
-    ):
+    room = _LIMITS[workers.device].mirror_bytes
+    if len(windows.shards) == 1 and MirrorStore.bytes_for(pack := windows.pack(0)) <= room:
         later = np.cumsum(pack.windows.sum(axis=1)[::-1])[::-1]
         work = np.diff(pack.term_rows) * later
         yield from zip(_mirrored_gaps(windows, balance, workers), work / work.sum(), strict=True)
         return
-    longest = longest_piece(windows, *((_GPU_BLOCK_BYTES, _GPU_UNIT_WORK) if on_gpu else ()))
+    longest = longest_piece(windows, workers.device)
     sources = Windows(windows.signals, windows.length, windows.series, longest)
-    for scored in sweep_gaps(windows, groups_of(sources), balance, workers):
-        yield scored, len(scored.gap) / windows.total
+    for scored, count in sweep_gaps(windows, sources, 1.0, balance, workers):
+        yield scored, count / windows.total
 
 
 def groups_of(sources: Windows, share: float = 1.0) -> Iterator[Pack]:

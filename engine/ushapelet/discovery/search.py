@@ -2,68 +2,29 @@
 
 import heapq
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ushapelet import checks
 from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.discovery.cost import search_need
 from ushapelet.discovery.leaders import distinct
 from ushapelet.discovery.lengths import (
     FEWEST_SERIES,
     SHORTEST_WINDOW,
     Length,
     ladder,
-    requested_lengths,
     require_room,
-    require_series,
 )
 from ushapelet.discovery.results import SearchSnapshot, Shapelet, Stage
-from ushapelet.discovery.track import OPENING_WORK, Track
+from ushapelet.discovery.settings import SearchSettings
+from ushapelet.discovery.track import Track
+from ushapelet.discovery.work import OPENING_WORK, PACKING_WORK, budgets, exact_work, sush_work
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.errors import InputError
 from ushapelet.workers import Where, Workers
-
-STRATEGIES = ("auto", "sush", "exact")
-# The pairs of windows that strategy "auto" may compare at effort 1: a few seconds on a laptop.
-BUDGET = 1.5e11
-RUNNERS_UP = 5
-# Packing a window costs as much as comparing this many pairs.
-_PACKING_WORK = 500
-
-
-@dataclass(frozen=True)
-class SearchSettings:
-    """Checked settings. No lengths means a ladder of them."""
-
-    lengths: tuple[int, ...]
-    strategy: str
-    balance: float
-    effort: float
-    seed: int
-    places: int = 1 + RUNNERS_UP
-
-    @classmethod
-    def check(
-        cls,
-        data: Dataset,
-        length: Length,
-        strategy: str,
-        balance: float,
-        effort: float,
-        random_state: Any,
-    ) -> "SearchSettings":
-        require_series(data)
-        return cls(
-            requested_lengths(length, data),
-            checks.one_of("strategy", strategy, STRATEGIES),
-            checks.number_above("balance", balance, 1),
-            checks.number_above("effort", effort, 0),
-            checks.seed_from(random_state),
-        )
 
 
 class _Step(NamedTuple):
@@ -98,6 +59,7 @@ def search(
     """
     data = as_dataset(data)
     settings = SearchSettings.check(data, length, strategy, balance, effort, random_state)
+    search_need(data, settings).require("This search", "Search fewer or shorter series")
     return _checked_search(data, settings, Workers.create(n_jobs, executor, device))
 
 
@@ -160,22 +122,20 @@ def run_search(
 
 def _plan(tracks: list[Track], settings: SearchSettings) -> list[_Step]:
     openings, endings = [], []
-    # Cheap tracks leave what they do not need to the others.
-    budget, shares = BUDGET * settings.effort, {}
-    for index, track in enumerate(sorted(tracks, key=lambda track: track.exact_work)):
-        shares[track] = min(track.exact_work, budget / (len(tracks) - index))
-        budget -= shares[track]
-    for track in tracks:
-        exact = _Step("exact", track, track.exact_work, track.exact)
-        race = _Step("racing", track, shares[track], partial(track.race, shares[track]))
-        openings += [_Step("preparing", track, _PACKING_WORK * track.windows.total, track.prepare)]
+    shares = budgets([track.windows for track in tracks], settings.effort)
+    for track, share in zip(tracks, shares, strict=True):
+        exact = _Step("exact", track, exact_work(track.windows), track.exact)
+        sush = _Step("sush", track, sush_work(track.windows), track.sush)
+        race = _Step("racing", track, share, partial(track.race, share))
+        openings += [_Step("preparing", track, PACKING_WORK * track.windows.total, track.prepare)]
         if settings.strategy == "exact":
             openings += [exact]
         elif settings.strategy == "sush":
-            openings += [_Step("sush", track, track.sush_work, track.sush)]
+            openings += [sush]
         else:
-            openings += [_Step("sush", track, min(track.sush_work, OPENING_WORK), track.opening)]
-            endings += [exact if shares[track] == track.exact_work else race]
+            cheap = sush.work <= OPENING_WORK
+            openings += [sush if cheap else _Step("sush", track, OPENING_WORK, track.opening)]
+            endings += [exact if share == exact.work else race]
     return openings + endings
 
 

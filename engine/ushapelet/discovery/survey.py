@@ -12,12 +12,12 @@ from ushapelet.discovery.collisions import count_collisions, draw_masks, mean_bo
 from ushapelet.discovery.gap import best_cut
 from ushapelet.discovery.results import Shapelet, Survey
 from ushapelet.discovery.sax import Words, sax_words, spell
-from ushapelet.discovery.screening import probe_work
+from ushapelet.discovery.work import probe_work
 from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.metrics import side_rand_index
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, finish
 
 _DRAWN = 2000
 _MATCHES = 48
@@ -42,7 +42,7 @@ def survey(
     masks = draw_masks(shapelet.length, rng)
     affordable = max(2 * _BATCH, int(_BUDGET / probe_work(windows)))
     words, random = _draw(windows, shapelet, min(_MATCHES, affordable // 4), rng)
-    mean, spread = count_collisions(windows, words.word, masks, workers)
+    mean, spread = finish(count_collisions(windows, words.word, masks, workers))
     low, high = mean_bounds(len(windows))
     count = len(random)
     gap, rand_index = np.full((2, count), np.nan)

@@ -4,31 +4,32 @@ Each stage is a generator of the share of its work that is done. Work is in pair
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
 from ushapelet.discovery.collisions import rank_candidates
 from ushapelet.discovery.leaders import Leaders
 from ushapelet.discovery.screening import (
+    Gaps,
     Scored,
     all_gaps,
-    groups_of,
     longest_piece,
     probe_gaps,
-    probe_work,
     sweep_gaps,
+)
+from ushapelet.discovery.work import (
+    OPENING_WORK,
+    SUSH_SHARE,
+    exact_work,
+    probe_work,
+    sample_size,
     sweep_work,
 )
-from ushapelet.discovery.shortlist import Shortlist
+from ushapelet.distance.vectors import LANES
 from ushapelet.distance.windows import Windows, count_candidates, holds_candidate
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, within
 
-SUSH_SHARE = 0.01
-# An opening of this much work takes a few hundredths of a second.
-OPENING_WORK = 1e9
-# A sample must be expected to hold this many series of the smallest side allowed.
-_SAMPLED_PER_SIDE = 10
-_LARGEST_SAMPLE = 512
 _SAMPLE_GROWTH = 4
 _FEWEST_SURVIVORS = 16
 _SWEEP_SHARE = 0.7
@@ -36,6 +37,8 @@ _PLACES = 256
 _POLISH_ROUNDS = 3
 # Runners-up are looked at again after work of at least this size, and 100 times their own cost.
 _REVIEW_WORK = 5e9
+# In large data, a new best is verified after this many times the work of a scattered candidate.
+_VERIFYING_PATIENCE = 20
 
 
 class Track:
@@ -47,14 +50,7 @@ class Track:
         self.leaders = Leaders(windows, balance, places, workers)
         self.candidates, self.scored, self.proven = windows.total, 0, False
         self._review_work = max(_REVIEW_WORK, 100 * places * probe_work(windows))
-
-    @property
-    def sush_work(self) -> float:
-        return np.ceil(SUSH_SHARE * self.windows.total) * probe_work(self.windows)
-
-    @property
-    def exact_work(self) -> float:
-        return self.windows.total * sweep_work(self.windows)
+        self._large = len(windows.shards) > 1
 
     def prepare(self) -> Iterator[float]:
         found, shards = 0, self.windows.shards
@@ -66,29 +62,21 @@ class Track:
     def sush(self) -> Iterator[float]:
         """Algorithm 1."""
         count = int(np.ceil(SUSH_SHARE * self.candidates))
-        for ranked in rank_candidates(self.windows, count, self._rng, self._workers):  # noqa: B007
-            yield 0.0
-        results = self._probe(self.windows, ranked.series, ranked.start)
-        shares = ((scored, len(scored.gap) / count) for scored in results)
-        yield from self._collect(shares, self.leaders.complete, self.sush_work)
+        yield from self._score_first(self.windows, count, quick=False)
+        yield from self._review(1.0)
 
     def opening(self) -> Iterator[float]:
-        """SUSh; on a sample of the series where the whole of it would keep the user waiting."""
-        if self.sush_work <= OPENING_WORK:
-            yield from self.sush()
-            return
+        """SUSh on a sample of the series, where the whole of it would keep the user waiting."""
         sample = self._sample()
         count = int(min(SUSH_SHARE * sample.total, OPENING_WORK / probe_work(sample)))
-        count = max(_FEWEST_SURVIVORS, count)
-        ranked = next(rank_candidates(sample, count, self._rng, self._workers))
-        results = self._probe(sample, ranked.series, ranked.start)
-        shares = ((scored, len(scored.gap) / count) for scored in results)
-        yield from self._collect(shares, self._shortlist(sample), OPENING_WORK)
+        yield from self._score_first(sample, max(_FEWEST_SURVIVORS, count), quick=True)
+        yield from self._interim_review(1.0)
 
     def exact(self) -> Iterator[float]:
         self.scored = 0
         shares = all_gaps(self.windows, self._balance, self._workers)
-        yield from self._collect(shares, self.leaders.complete, self.exact_work)
+        yield from self._collect(shares, self.windows, exact_work(self.windows))
+        yield from self._review(1.0)
         self.proven = True
         yield 1.0
 
@@ -101,16 +89,15 @@ class Track:
         # Where little is affordable, short pieces spread it over more places.
         longest = min(longest_piece(sample), max(2 * sample.length, int(affordable / _PLACES)))
         sources = Windows(self.windows.signals, sample.length, series, longest)
-        groups = groups_of(sources, min(1, affordable / sources.total))
-        results = sweep_gaps(sample, groups, self._balance, self._workers)
-        shares = ((scored, len(scored.gap) / affordable) for scored in results)
+        share = min(1, affordable / sources.total)
+        results = sweep_gaps(sample, sources, share, self._balance, self._workers)
+        planned = max(affordable, min(sources.total, LANES * longest))  # one group at least
+        shares = ((scored, count / planned) for scored, count in results)
         self.scored = 0
-        for done in self._collect(shares, self._shortlist(sample), work):
-            yield _SWEEP_SHARE * done
-        for done in self._run_heats(len(sample), budget - work):
-            yield _SWEEP_SHARE + (1 - _SWEEP_SHARE) * done
-        self._review()
-        yield 1.0
+        yield from within(self._collect(shares, sample, work), 0, _SWEEP_SHARE)
+        yield from self._interim_review(_SWEEP_SHARE)
+        yield from within(self._run_heats(len(sample), budget - work), _SWEEP_SHARE, 1)
+        yield from self._review(1.0)
 
     def _run_heats(self, size: int, budget: float) -> Iterator[float]:
         heats = int(np.ceil(np.log(len(self.windows) / size) / np.log(_SAMPLE_GROWTH)))
@@ -119,14 +106,16 @@ class Track:
             targets = self.windows.sample(size * _SAMPLE_GROWTH**heat, self._rng)
             count = int(min(budget / heats / probe_work(targets), len(survivors.gap) / 4))
             survivors = survivors.best(max(_FEWEST_SURVIVORS, count))
-            results = []
-            for scored in self._probe(targets, survivors.series, survivors.start):
+            if heat < heats and len(survivors.gap) <= _FEWEST_SURVIVORS:
+                continue  # all of them would go on
+            results, done = [], 0.0
+            for scored, probed in self._probe(targets, survivors.series, survivors.start):
                 results.append(scored)
-                yield (heat - 1 + sum(len(r.gap) for r in results) / len(survivors.gap)) / heats
+                done += probed / len(survivors.gap)
+                yield (heat - 1 + min(1.0, done)) / heats
             survivors = Scored.join(results)
         if heats:
             self.leaders.complete.add(survivors)
-            self.leaders.update_best()
 
     def polish(self) -> Iterator[float]:
         """Climb from the best to its shifts and to its closest matches in other series."""
@@ -139,40 +128,55 @@ class Track:
             places = [(best.series, best.start + int(shift)) for shift in shifts.ravel()]
             places += [(s, best.positions[s]) for s in np.argsort(best.orderline)[1:17]]
             valid = [p for p in places if holds_candidate(windows.signals, *p, windows.length)]
-            for scored in self._probe(windows, *np.array(valid, np.int64).T.copy()):
+            for scored, _ in self._probe(windows, *np.array(valid, np.int64).T.copy()):
                 self.leaders.complete.add(scored)
                 yield 1.0
             self.leaders.update_best()
             yield 1.0
 
     def _sample(self) -> Windows:
-        size = int(min(_LARGEST_SAMPLE, _SAMPLED_PER_SIDE * (self._balance + 1)))
-        return (
-            self.windows if len(self.windows) < 2 * size else self.windows.sample(size, self._rng)
-        )
+        return self.windows.sample(sample_size(len(self.windows), self._balance), self._rng)
 
-    def _shortlist(self, targets: Windows) -> Shortlist:
-        return self.leaders.complete if targets is self.windows else self.leaders.estimated
-
-    def _probe(self, targets: Windows, series: np.ndarray, starts: np.ndarray) -> Iterator[Scored]:
+    def _probe(self, targets: Windows, series: np.ndarray, starts: np.ndarray) -> Gaps:
         return probe_gaps(targets, series, starts, self._balance, self._workers)
 
+    def _score_first(self, targets: Windows, count: int, quick: bool) -> Iterator[float]:
+        """Score the first `count` candidates in SUSh's order."""
+        ranking = rank_candidates(targets, count, self._rng, self._workers, quick)
+        ranked = yield from within(ranking, 0, 0)
+        results = self._probe(targets, ranked.series, ranked.start)
+        shares = ((scored, probed / count) for scored, probed in results)
+        yield from self._collect(shares, targets, count * probe_work(targets))
+
     def _collect(
-        self, shares: Iterable[tuple[Scored, float]], shortlist: Shortlist, work: float
+        self, shares: Iterable[tuple[Scored, float]], targets: Windows, work: float
     ) -> Iterator[float]:
-        done = reviewed = 0.0
+        leaders = self.leaders
+        shortlist = leaders.complete if targets is self.windows else leaders.estimated
+        patience = _VERIFYING_PATIENCE * probe_work(self.windows) if self._large else 0
+        done = verified = reviewed = 0.0
         for scored, share in shares:
             shortlist.add(scored)
-            self.leaders.update_best()
             self.scored += len(scored.gap)
             done = min(1.0, done + share)
+            if (done - verified) * work >= patience or not leaders.shapelets:
+                leaders.update_best()
+                verified = done
             if (done - reviewed) * work >= self._review_work:
-                self.leaders.update_runners_up()
+                for _ in leaders.update_runners_up():
+                    yield done
                 reviewed = done
             yield done
-        self._review()
+        leaders.update_best()
         yield 1.0
 
-    def _review(self) -> None:
-        self.leaders.settle_best()
-        self.leaders.update_runners_up()
+    def _interim_review(self, done: float) -> Iterator[float]:
+        """In large data, a review that a later one will replace is not worth its cost."""
+        if not self._large:
+            yield from self._review(done)
+
+    def _review(self, done: float) -> Iterator[float]:
+        self.leaders.update_best()
+        for _ in chain(self.leaders.settle_best(), self.leaders.update_runners_up()):
+            yield done
+        yield done

@@ -49,16 +49,19 @@ class Pack(NamedTuple):
         return len(self.windows)
 
     def group(self, index: int) -> "Pack":
-        """One group as a pack of its own, in views."""
-        terms, values = self.term_rows[index : index + 2], self.value_rows[index : index + 2]
+        return self.between(index, index + 1)
+
+    def between(self, first: int, end: int) -> "Pack":
+        """Some groups as a pack of their own, in views."""
+        terms, values = self.term_rows[first : end + 1], self.value_rows[first : end + 1]
         return self._replace(
-            terms=self.terms[terms[0] : terms[1]],
-            values=self.values[values[0] : values[1]],
+            terms=self.terms[terms[0] : terms[-1]],
+            values=self.values[values[0] : values[-1]],
             term_rows=terms - terms[0],
             value_rows=values - values[0],
-            series=self.series[index : index + 1],
-            start=self.start[index : index + 1],
-            windows=self.windows[index : index + 1],
+            series=self.series[first:end],
+            start=self.start[first:end],
+            windows=self.windows[first:end],
         )
 
 

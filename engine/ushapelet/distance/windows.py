@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ushapelet.distance.packing import NEGLIGIBLE, Pack, pack_series
 from ushapelet.distance.signals import Signals
+from ushapelet.magnitudes import unit_scale
 
 SHARD_SAMPLES = 1 << 19
 # A pack takes about 16 bytes a sample. Shards past this budget are packed again at each use.
@@ -23,6 +24,7 @@ def z_normalise(values: ArrayLike) -> np.ndarray:
     """Mean 0 and population standard deviation 1 along the last axis; zeros if constant."""
     centred = np.asarray(values, float)
     centred = centred - centred[..., :1]  # exact at any offset, which the mean is not
+    centred *= unit_scale(np.abs(centred).max(axis=-1, keepdims=True))
     centred -= centred.sum(axis=-1, keepdims=True) / centred.shape[-1]
     spread = np.sqrt((centred * centred).sum(axis=-1, keepdims=True) / centred.shape[-1])
     return centred / np.where(spread > 0, spread, 1)
@@ -82,6 +84,13 @@ class Windows:
             if shard < KEPT_SHARDS:
                 self._packs[shard] = pack
         return pack
+
+    def section(self, shard: int, index: int, count: int) -> "Windows":
+        """The series of one shard, with one of `count` parts of its pack."""
+        section, pack = self.among(self._shards[shard]), self.pack(shard)
+        first, end = (pack.groups * edge // count for edge in (index, index + 1))
+        section._packs = {0: pack.between(first, end)}
+        return section
 
     def release(self) -> None:
         """Free the packs. They are built again when needed."""

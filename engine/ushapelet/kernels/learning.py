@@ -11,6 +11,7 @@ from ushapelet.checks import number_above, one_of, seed_from, whole_number
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.errors import InputError
 from ushapelet.kernels import plan, seeding
+from ushapelet.kernels.cost import learning_need
 from ushapelet.kernels.encoding import tallies
 from ushapelet.kernels.plan import Batches, Length
 from ushapelet.kernels.pursuit import RULES, framed
@@ -24,8 +25,6 @@ _SWAPS = 3
 _ESCAPING = 1 << 14
 # The round in which sparse coding tries its second start.
 _RACE = 4
-_MOST_CHOSEN = 16
-_MOST_FOR_SOUND = 32
 
 
 def learn(
@@ -66,9 +65,11 @@ def learn(
         n_kernels = whole_number("number of kernels", n_kernels, least, plan.MOST_KERNELS)
     elif given:
         n_kernels = len(given)
-    count = n_kernels or max(_MOST_FOR_SOUND if plan.is_audio(data) else _MOST_CHOSEN, len(sizes))
+    count = n_kernels or max(plan.most_chosen(data), len(sizes))
     lengths = np.array([*own, *np.resize(sizes[::-1], count - len(given))], np.int64)
     plan.require_room(count, lengths.max())
+    need = learning_need(data, count, int(lengths.max()), max_rounds)
+    need.require("Learning these kernels", "Use fewer or shorter kernels, or fewer channels")
     rng, workers = np.random.default_rng(seed_from(random_state)), Workers.create(n_jobs, executor)
     batches = Batches.of(data, method, int(lengths.max()), count)
 

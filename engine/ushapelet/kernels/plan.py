@@ -21,6 +21,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 1 << 16, 1 << 17
 _NEGATIVE_SHARE = 0.05
 _NOISE_FRAME = 32
 _SIGMAS = 4.0
+_MOST_CHOSEN, _MOST_FOR_SOUND = 16, 32
 _ALL_MISSING = "Every value is missing, so there is nothing to learn. Load other data."
 
 
@@ -59,6 +60,15 @@ def kernel_lengths(length: Length, data: Dataset) -> list[int]:
     return lengths
 
 
+def most_chosen(data: Dataset) -> int:
+    """The kernels to begin with where their number is left open."""
+    return _MOST_FOR_SOUND if is_audio(data) else _MOST_CHOSEN
+
+
+def batch_size(count: int, frame: int) -> int:
+    return int(np.clip(16 * count * frame, _SMALLEST_BATCH, max(_LARGEST_BATCH, 64 * frame)))
+
+
 def require_room(count: int, frame: int) -> None:
     """Pursuit keeps a table of every kernel against every other."""
     if count * count * frame > _TABLE_LIMIT:
@@ -68,15 +78,26 @@ def require_room(count: int, frame: int) -> None:
         )
 
 
+def likely_length(data: Dataset) -> int:
+    """The natural length of sound, and a guess at any other that reads no samples."""
+    usual = 0.02 * data.time.rate if data.time and is_audio(data) else 128
+    return round(min(usual, _room(data), 1024))
+
+
+def _room(data: Dataset) -> float:
+    sizes = data.lengths[data.lengths >= SHORTEST]
+    usual = float(np.median(sizes)) if len(sizes) else SHORTEST
+    return max(usual / 3, min(usual, 8))
+
+
 def _natural_length(data: Dataset) -> int:
     """20 ms of sound; else a beat or a period; else a burst, or two of the main waves."""
+    if is_audio(data):
+        return likely_length(data)
     from ushapelet.prepare.peaks import detect_peaks, is_rhythmic
     from ushapelet.prepare.period import find_period
 
-    usual = float(np.median(data.lengths[data.lengths >= SHORTEST]))
-    room = max(usual / 3, min(usual, 8))
-    if data.time and is_audio(data):
-        return round(min(0.02 * data.time.rate, room, 1024))
+    room = _room(data)
     signal = data.signal(int(data.lengths.argmax()))[:_SCAN].astype(float)
     signal = signal[~np.isnan(signal)]
     if len(signal) < 16 or not np.ptp(signal):
@@ -111,7 +132,7 @@ class Batches:
 
     @classmethod
     def of(cls, data: Dataset, method: str, frame: int, count: int) -> "Batches":
-        size = int(np.clip(16 * count * frame, _SMALLEST_BATCH, max(_LARGEST_BATCH, 64 * frame)))
+        size = batch_size(count, frame)
         whole = data.lengths.sum() + len(data) * frame <= size
         pieces = cut(data, size if whole else max(16 * frame, 2048))
         split = method == "nmf" and _is_signed(data, pieces)

@@ -10,8 +10,9 @@ from ushapelet.clustering.axes import principal_axes
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.curves import Curves, known_mean, pooling_for
-from ushapelet.discovery.screening import Scored, groups_of, sweep_work
+from ushapelet.discovery.screening import Scored, groups_of
 from ushapelet.discovery.shortlist import Shortlist
+from ushapelet.discovery.work import sweep_work
 from ushapelet.distance.matching import match
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe_matches

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint peers pin
+.PHONY: run test lint installed peers pin
 
 run: $(READY)
 	$(BIN)/ushapelet app $(ARGS)
@@ -14,6 +14,12 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Checks an installation outside the checkout. FROM may be git, and VERSIONS newest.
+FROM ?= wheel
+VERSIONS ?= pinned
+installed:
+	tests/installed.sh $(FROM) $(VERSIONS) "$(PYTHON)"
 
 $(READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

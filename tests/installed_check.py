@@ -1,47 +1,53 @@
-"""What installed.sh runs: the installed app serves its page, and its command searches a sample."""
+"""What installed.sh runs: the installed app and command find a sample and search it."""
 
 import json
 import os
-import re
 import stat
 import subprocess
 import sys
-import tempfile
+from importlib.metadata import version
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
-
-import numpy as np
-
-import ushapelet
 
 NOBODY = 65534
+COMMAND = str(Path(sys.executable).with_name("ushapelet"))
 
 
-def main() -> None:
-    # Root could write anywhere, so it hands over, unless this Python is for root alone.
-    shared = all(folder.stat().st_mode & stat.S_IXOTH for folder in Path(os.__file__).parents)
-    user = {"user": NOBODY, "group": NOBODY} if os.geteuid() == 0 and shared else {}
-    command = str(Path(sys.executable).with_name("ushapelet"))
+def give_up_root():
+    """Root could write anywhere."""
+    python = Path(os.__file__).resolve()
+    if not all(folder.stat().st_mode & stat.S_IXOTH for folder in python.parents):
+        sys.exit(f"Only root can read {python.parent}. Give a Python that every user can run.")
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
+
+
+def main():
+    if os.geteuid() == 0:
+        give_up_root()
+    import numpy as np
+
+    import ushapelet
+    from dashboard_driver import Server
+    from light_tab import visit
+
     assert Path(ushapelet.__file__).is_relative_to(sys.prefix)
-    for name in ushapelet.samples.CATALOGUE:
-        assert len(ushapelet.samples.load(name))
+    assert not any(os.access(place, os.W_OK) for place in (ushapelet.__path__[0], Path.home()))
+    assert all(len(ushapelet.samples.load(name)) for name in ushapelet.samples.CATALOGUE)
 
-    with tempfile.NamedTemporaryFile(suffix=".npy") as file:
-        np.save(file.name, np.array(ushapelet.samples.load("trace").series))
-        Path(file.name).chmod(0o644)
-        search = [command, "search", file.name, "--length", "50", "--json"]
-        best = json.loads(subprocess.check_output(search, **user))["best"]
-    assert round(best["gap"], 3) == 0.753
+    start = [COMMAND, "app", "--port", "0", "--no-browser"]
+    with Server(command=start, USHAPELET_STATE="") as app:
+        print(*visit(app.url, ["Search"], until=r"Best gap [\d.]+(?=.*Finished in)"))
+        app.process.terminate()
+        assert app.process.wait(60) == 0 and "Traceback" not in app.log, app.log
 
-    start = [command, "app", "--port", "0", "--no-browser"]
-    with subprocess.Popen(start, stdout=subprocess.PIPE, text=True, **user) as app:
-        try:
-            (address,) = re.findall(r"http://\S+", app.stdout.readline())
-            page = build_opener(ProxyHandler({})).open(address, timeout=120).read()
-        finally:
-            app.kill()
-    assert b"200 series of 275 samples" in page
-    print(f"The installation works on Python {sys.version.split()[0]}", user)
+        file, out = app.temp / "trace.npy", app.temp / "out"
+        np.save(file, np.array(ushapelet.samples.load("trace").series))
+        search = [COMMAND, "search", file, "--length", "50", "--json", "--out", out]
+        best = json.loads(subprocess.check_output(search, timeout=600))["best"]
+        assert round(best["gap"], 3) == 0.753 and (out / "report.html").stat().st_size
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("panel", "numba", "numpy"))
+    print(f"The installation works on Python {sys.version.split()[0]}, with {libraries}.")
 
 
 if __name__ == "__main__":

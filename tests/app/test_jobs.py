@@ -85,6 +85,7 @@ def test_new_work_silences_the_old(until):
         (InputError("Too long."), "Too long."),
         (MemoryError(), "ran out of memory"),
         (KeyError("x"), "Something went wrong (KeyError: 'x')"),
+        (BaseException("panic"), "Something went wrong (BaseException: panic)"),
     ],
 )
 def test_a_failure_becomes_a_message_and_the_job_can_run_again(until, error, message):
@@ -98,6 +99,16 @@ def test_a_failure_becomes_a_message_and_the_job_can_run_again(until, error, mes
     job.call(int, lambda _: None)
     until(lambda: job.status == "done", job.poll)
     assert job.error == ""
+
+
+def test_a_failure_to_take_in_a_snapshot_ends_the_job_with_a_message(until):
+    job, work = Job(), Stepped()
+    job.start(work, lambda number: 1 / number)
+    work.step()
+    until(lambda: job.status == "failed", job.poll)
+    assert "ZeroDivisionError" in job.error
+    work.step()
+    until(work.closed.is_set)
 
 
 def test_time_left_leaves_out_compiling_and_pauses(until, monkeypatch):

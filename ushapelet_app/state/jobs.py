@@ -44,17 +44,21 @@ class _Worker(threading.Thread):
                     self.unpaused.wait()
                     if self.cancelled:
                         return
-        except InputError as error:
-            self.error = str(error)
-        except MemoryError:
-            self.error = OUT_OF_MEMORY
-        except Exception as error:
+        except BaseException as error:  # a panic in a Rust library is no Exception
             if not self.cancelled:
-                _log.exception("A job failed")
-            self.error = (
-                f"Something went wrong ({type(error).__name__}: {error}). "
-                "The terminal that started ushapelet has the details."
-            )
+                self.error = _explain(error)
+
+
+def _explain(error: BaseException) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    _log.error("A job failed", exc_info=error)
+    return (
+        f"Something went wrong ({type(error).__name__}: {error}). "
+        "The terminal that started ushapelet has the details."
+    )
 
 
 class Job(param.Parameterized):
@@ -112,7 +116,10 @@ class Job(param.Parameterized):
             progress = getattr(newest.snapshot, "progress", 0)
             if progress and self._first_progress is None:
                 self._first_progress = (self.elapsed, progress)
-            self._receive(newest.snapshot)
+            try:
+                self._receive(newest.snapshot)
+            except Exception as error:
+                ended, worker.error = True, _explain(error)
         if ended and worker is self._worker:
             self._release()
             self.param.update(status="failed" if worker.error else "done", error=worker.error)

@@ -131,3 +131,15 @@ def test_noise_gives_a_report_that_says_so():
     assert "found no structure" in Page(export.report()).text
     assert set(export.tables["labels"].rows["cluster"]) == {-1}
     assert sheets(export.workbook())["labels"].max_row == 61
+
+
+def test_events_beyond_a_sheet_are_not_held_but_are_all_written(export, monkeypatch):
+    whole = export.tables["events"]
+    monkeypatch.setattr("ushapelet.kernels.tape._TAPE", 1)
+    monkeypatch.setattr("ushapelet_app.export.tables.MOST_SHEET_CELLS", 10)
+    large = Export(export.bundle).tables["events"]
+    assert len(large.rows) < large.row_count == len(whole.rows)
+    written = pd.read_csv(io.BytesIO(large.csv()))
+    pd.testing.assert_frame_equal(written, whole.rows, check_dtype=False, rtol=1e-3)
+    contents = sheets(to_workbook({"events": large}))
+    assert contents.sheetnames == ["contents"]

@@ -75,7 +75,7 @@ class Export:
         yield WORKBOOK, self.workbook()
         yield SCRIPT, self.script()
         for name, table in self.tables.items():
-            yield f"{name}.csv", to_csv(table.rows)
+            yield f"{name}.csv", table.csv()
         for study in self.bundle.studies:
             if "separated" in study.arrays:
                 yield separated_file(study)

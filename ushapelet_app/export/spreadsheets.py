@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -18,8 +18,30 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d*)?([eE][+-]?\d+)?")
 
 
 class Table(NamedTuple):
+    """Of a table of numbers that is too large to hold, `rows` are the first, and `parts` gives all.
+
+    `total` is the number of rows of such a table, where it is known.
+    """
+
     about: str
     rows: pd.DataFrame
+    parts: Callable[[], Iterable[pd.DataFrame]] | None = None
+    total: int | None = None
+
+    @property
+    def row_count(self) -> int | None:
+        return self.total if self.parts else len(self.rows)
+
+    def csv(self) -> bytes:
+        if self.parts is None:
+            return to_csv(self.rows)
+        import pyarrow.csv  # ten times as fast as pandas, but it would quote all text
+
+        file, options = io.BytesIO(), pyarrow.csv.WriteOptions(include_header=False)
+        file.write(to_csv(self.rows[:0]))
+        for part in self.parts():
+            pyarrow.csv.write_csv(pyarrow.table(part.reset_index(drop=True)), file, options)
+        return file.getvalue()
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -37,12 +59,12 @@ def to_workbook(tables: Mapping[str, Table]) -> bytes:
     """A sheet that lists the tables, and one for each that is not too large."""
     import xlsxwriter
 
-    fitting = {name: table.rows for name, table in tables.items() if _fits(table.rows)}
+    fitting = {name: table.rows for name, table in tables.items() if _fits(table)}
     notes = ["" if name in fitting else f"Too large for a sheet: see {name}.csv" for name in tables]
     contents = pd.DataFrame(
         {
             "table": list(tables),
-            "rows": [len(table.rows) for table in tables.values()],
+            "rows": [table.row_count for table in tables.values()],
             "holds": [
                 f"{t.about} {note}".strip() for t, note in zip(tables.values(), notes, strict=True)
             ],
@@ -78,8 +100,10 @@ def cell_text(cell: Any) -> str:
     return f"{cell:,}" if isinstance(cell, int) and abs(cell) > 9999 else str(cell)
 
 
-def _fits(rows: pd.DataFrame) -> bool:
-    return rows.size <= MOST_SHEET_CELLS and rows.shape[1] <= _MOST_SHEET_COLUMNS
+def _fits(table: Table) -> bool:
+    """So few cells are also within Excel's 1,048,576 rows."""
+    small = table.rows.size <= MOST_SHEET_CELLS and table.rows.shape[1] <= _MOST_SHEET_COLUMNS
+    return small and table.parts is None
 
 
 def _write(sheet: Any, row: int, column: int, cell: Any, moment: Any) -> None:

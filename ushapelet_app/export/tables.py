@@ -9,12 +9,13 @@ import pandas as pd
 from ushapelet import metrics
 from ushapelet.dataset import Dataset
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun
-from ushapelet_app.export.spreadsheets import Table
+from ushapelet_app.export.spreadsheets import MOST_SHEET_CELLS, Table
 from ushapelet_app.work.labels import known_labels
 
 if TYPE_CHECKING:
     from ushapelet.clustering.results import ClusterSnapshot
     from ushapelet.discovery.results import Shapelet
+    from ushapelet.kernels.results import KernelSnapshot
 
 Tables = Iterator[tuple[str, Table]]
 
@@ -182,14 +183,9 @@ def _seconds(data: Dataset, series: np.ndarray, samples: np.ndarray) -> dict[str
 
 def _kernel_tables(data: Dataset, run: KernelRun) -> Tables:
     """Numbers only, with series, kernels and channels counted from 1."""
-    from ushapelet.kernels.encoding import encode
-
     result, names = run.result, [f"channel_{c + 1}" for c in range(len(data.channels))]
     waveforms = [pd.DataFrame(k, columns=names if names[1:] else ["value"]) for k in result.kernels]
     spectra = [pd.DataFrame({"power": s.power}, s.frequencies) for s in result.dictionary.spectra]
-    events = encode(result.dictionary, data)
-    if data.time:
-        events.insert(3, "seconds", events["time"] * data.time.step)
     numbers = range(len(waveforms))
     tables = {
         "kernels": ("Each kernel’s length, frequency and use.", result.table.reset_index()),
@@ -201,13 +197,30 @@ def _kernel_tables(data: Dataset, run: KernelRun) -> Tables:
             "Each kernel’s power spectrum.",
             pd.concat(spectra, keys=numbers, names=["kernel", "frequency"]).reset_index(),
         ),
-        "events": (
-            "When each kernel occurs, and how strongly.",
-            events.rename(columns={"time": "sample"}).assign(series=events["series"] + 1),
-        ),
     }
     for name, (about, table) in tables.items():
         yield name, Table(about, table.assign(kernel=table["kernel"] + 1))
+    yield "events", _events_table(data, result)
+
+
+def _events_table(data: Dataset, result: "KernelSnapshot") -> Table:
+    """Beyond what a sheet holds, the data is encoded only when the events are written out."""
+    from ushapelet.kernels.encoding import encoded_parts
+
+    def parts() -> Iterator[pd.DataFrame]:
+        for events in encoded_parts(result.dictionary, data):
+            part = events.rename(columns={"time": "sample"})
+            if data.time:
+                part.insert(3, "seconds", np.round(part["sample"] * data.time.step, 9))
+            yield part.assign(series=part["series"] + 1, kernel=part["kernel"] + 1)
+
+    about, first = "When each kernel occurs, and how strongly.", []
+    for part in parts():
+        first.append(part)
+        if sum(one.size for one in first) > MOST_SHEET_CELLS:
+            total = int(result.uses.sum()) if result.done else None
+            return Table(about, pd.concat(first, ignore_index=True), parts, total)
+    return Table(about, pd.concat(first, ignore_index=True))
 
 
 def _metrics(bundle: Bundle) -> Iterator[tuple[str, str, float, str]]:

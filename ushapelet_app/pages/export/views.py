@@ -1,22 +1,22 @@
 """What the Export page shows before it is downloaded."""
 
 from collections.abc import Callable
-from functools import partial
 
 import panel as pn
 import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet_app.export.files import SCRIPT
-from ushapelet_app.export.spreadsheets import Table, cell_text, to_csv
-from ushapelet_app.pages.clusters.parts import SheetCard
+from ushapelet_app.export.spreadsheets import Table, cell_text
 from ushapelet_app.state.exporting import Exporting
-from ushapelet_app.widgets.cards import Card, stack
+from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.figure_view import FigureView
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style_fields import StyleFields
+from ushapelet_app.widgets.tables import SheetCard
 from ushapelet_app.widgets.text import Text
 
 _ROWS, _COLUMNS = 100, 30
@@ -102,7 +102,7 @@ class Tables(_View):
     def _order(self) -> tuple[str, Callable[[], bytes]]:
         table = self._chosen()
         assert table
-        return f"{self._choice.value}.csv", partial(to_csv, table.rows)
+        return f"{self._choice.value}.csv", table.csv
 
     def _draw(self) -> None:
         table = self._chosen()
@@ -111,8 +111,9 @@ class Tables(_View):
             self._card.explain("Tables")
             self._card.hint("There is no table." if self._exporting.ready else "Making the tables…")
             return
-        count, shown = len(table.rows), table.rows.iloc[:_ROWS, :_COLUMNS]
-        size = f"{count:,} rows{f', of which {_ROWS} are shown' * (count > _ROWS)}"
+        shown = table.rows.iloc[:_ROWS, :_COLUMNS]
+        size = f"over {len(table.rows):,}" if table.row_count is None else f"{table.row_count:,}"
+        size += f" rows{f', of which {_ROWS} are shown' * (len(table.rows) > _ROWS)}"
         self._card.explain(self._choice.value, table.about, size)
         rows = ([*map(cell_text, row)] for row in shown.itertuples(index=False, name=None))
         self._sheet.fill(list(shown.columns), rows, "plain")

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_every_plot_renders_with_labelled_axes(kernels, settle, backend):
         waveforms.aligned_plot(data, result.kernels[0], 0, kernels.occurrences[0][:0], 1, look),
         waveforms.kernels_plot(data, result.dictionary, [1, 0], 1, look),
         waveforms.spectra_plot(data, result.dictionary, [1, 0], look),
-        waveforms.objective_plot(result.objective, look),
+        waveforms.objective_plot(result, look),
         waveforms.methods_plot({"NMF": np.array(result.kernels)}, 1, look),
     ):
         labels = set(render(plot, backend)[1:])
@@ -109,3 +110,16 @@ def test_the_result_remembers_the_u_shapelets_that_it_began_with(kernels, settle
     settle()
     kernels.search.ranking = []
     assert outcome_of("kernels", kernels).settings["init"] == began
+
+
+def test_the_objective_says_where_kernels_were_dropped(kernels, settle):
+    kernels.start()
+    settle()
+    steady = replace(kernels.result, objective=(0.9, 0.5, 0.6, 0.4, 0.4, 0.4001, 0.39))
+    assert waveforms.objective_note(steady) == ""
+    pruned = replace(steady, objective=(0.9, 0.5, 0.6, 0.4, 0.45, 0.44, 0.44))
+    assert waveforms.objective_note(pruned).startswith("It rises in round 4, where the kernels")
+    solid, dashed, _ = waveforms.objective_plot(pruned)
+    np.testing.assert_array_equal(solid["x"], [0, 1, 2, 3, np.nan, 4, 5, 6, np.nan])
+    assert dashed["y"].tolist() == [0.4, 0.45]
+    assert waveforms.objective_note(replace(pruned, stage="reseeding")) == ""

@@ -6,6 +6,7 @@ from typing import Any
 
 from ushapelet import prepare
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
+from ushapelet_app.work.edits import unedited
 from ushapelet_app.work.labels import known_labels
 
 Sentences = Iterator[str]
@@ -119,8 +120,6 @@ def _search(run: SearchRun) -> Sentences:
 
 
 def _clusters(bundle: Bundle, run: ClusterRun) -> Sentences:
-    from ushapelet_app.plots.clusters.marks import unedited
-
     result, seed = run.result, run.settings["random_state"]
     assert result.model
     asked, by_hand = run.settings["n_clusters"], 0

@@ -181,4 +181,5 @@ def _kernels(data: Dataset, run: KernelRun) -> Plates:
     )
     if len(result.objective) > 1:
         caption = "The cost after each round, as a share of the cost with no kernels."
-        yield Plate.of("kernels-objective", caption, waveforms.objective_plot(result.objective))
+        caption = f"{caption} {waveforms.objective_note(result)}".strip()
+        yield Plate.of("kernels-objective", caption, waveforms.objective_plot(result))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any
 
 import holoviews as hv
 import numpy as np
@@ -41,7 +41,6 @@ class Look:
     """A plot made of these marks is drawn by Bokeh on screen, and by `export.figures` on paper."""
 
     palette: Palette = Palette()
-    backend: ClassVar = "bokeh"
 
     def line(
         self,
@@ -134,9 +133,9 @@ class Look:
         return f"\u200b{text}" if text.startswith(("$$", r"\[", r"\(")) else text
 
     def styled(self, element: Any, **options: Any) -> Any:
-        if self.backend not in hv.Store.renderers:
+        if "bokeh" not in hv.Store.renderers:
             import_module("holoviews.plotting.bokeh")
-        return element.opts(backend=self.backend, **options)
+        return element.opts(backend="bokeh", **options)
 
 
 SCREEN = Look()

@@ -7,11 +7,10 @@ from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.axes import label_codes, shorten
 from ushapelet_app.plots.look import KEY, SCREEN, Look
-from ushapelet_app.plots.thinning import joined, spread
+from ushapelet_app.plots.thinning import joined, scatter, spread
 
 DOTS = 1500
 _ROWS = 8
-_GOLDEN = 0.6180339887
 
 
 def orderline_plot(
@@ -22,7 +21,7 @@ def orderline_plot(
     codes, names = label_codes(data)
     rows, ticks = _rows(codes, names)
     # The scatter within a row depends on the series alone, so a dot only ever moves sideways.
-    heights = (rows + 0.2 + 0.6 * (np.arange(len(data)) * _GOLDEN % 1)) / max(len(ticks), 1)
+    heights = (rows + scatter(np.arange(len(data)))) / max(len(ticks), 1)
 
     ranked = np.argsort(distances)[: len(data) - len(shapelet.skipped)]
     ringed = [selected] if selected is not None and not np.isnan(distances[selected]) else []

@@ -6,6 +6,7 @@ import numpy as np
 from tsdownsample import NaNMinMaxDownsampler
 
 Line = tuple[np.ndarray, np.ndarray]
+_GOLDEN = 0.6180339887
 
 
 def spread(items: np.ndarray, limit: int) -> np.ndarray:
@@ -21,6 +22,11 @@ def outline(values: np.ndarray, limit: int) -> np.ndarray:
         return np.arange(len(values))
     kept = NaNMinMaxDownsampler().downsample(np.ascontiguousarray(values), n_out=limit // 2 * 2)
     return np.union1d(kept.astype(np.int64), [0, len(values) - 1])
+
+
+def scatter(series: np.ndarray) -> np.ndarray:
+    """Heights within a row from 0 to 1, which depend on the series alone."""
+    return 0.2 + 0.6 * (series * _GOLDEN % 1)
 
 
 def joined(lines: Iterable[Line]) -> Line:

@@ -10,6 +10,7 @@ import param
 from ushapelet_app.project.contents import Outcome, Run
 from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.outcomes import outcome_of
+from ushapelet_app.work.edits import unedited
 
 MOST_RUNS = 50
 
@@ -42,9 +43,9 @@ class History(param.Parameterized):
                 self._enter(name, analysis, outcome)
 
     def _enter(self, name: str, analysis: Analysis, outcome: Outcome) -> None:
-        origin, on_show = _origin(outcome.result), self.shown.get(name)
+        origin, on_show = unedited(outcome.result), self.shown.get(name)
         same = [run for run in self.runs if run.result is outcome.result]
-        edited = [r for r in self.runs if r.number == on_show and _origin(r.result) is origin]
+        edited = [r for r in self.runs if r.number == on_show and unedited(r.result) is origin]
         known = next(iter(same + edited), None)
         if known:
             run = replace(known, outcome=replace(outcome, settings=known.settings))
@@ -64,10 +65,3 @@ class History(param.Parameterized):
 
     def _check_saved(self) -> None:
         self.unsaved = any(run.result not in self._saved for run in self.runs)
-
-
-def _origin(result: Any) -> Any:
-    """A clustering before the edits since its number was last chosen; any other result itself."""
-    while getattr(result, "previous", None) and result.model.edits[-1][0] != "regroup":
-        result = result.previous
-    return result

@@ -56,6 +56,7 @@ class KernelSettings(SearchSettings):
 class Kernels(Analysis):
     """What needs an encoding follows `result`, and is computed in the background."""
 
+    dictionary = param.Parameter(doc="The snapshot's, which stays while the events are counted")
     result = param.Parameter(doc="The snapshot at which learning ended, paused or was stopped")
     chosen = param.Integer(0, doc="The kernel on show")
     off = param.Parameter(frozenset(), doc="The kernels left out of the reconstruction")
@@ -133,11 +134,13 @@ class Kernels(Analysis):
             self.param.update(chosen=0, off=frozenset())
         self._forget()
         self.snapshot = report
+        if report.dictionary is not self.dictionary:
+            self.dictionary = report.dictionary
 
     def _clear(self) -> None:
         self.started_from = self._starting_from
         self._forget()
-        self.param.update(chosen=0, off=frozenset())
+        self.param.update(dictionary=None, chosen=0, off=frozenset())
 
     def _forget(self) -> None:
         for job in (self.encoding, self.aligning, self.scoring):

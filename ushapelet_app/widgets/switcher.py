@@ -1,6 +1,7 @@
 """Show one of several views, each built when it is first asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -14,6 +15,14 @@ Builder = Callable[[Painter], pn.viewable.Viewer]
 _OPENING = Markup('<p class="opening">Opening…</p>')
 # Only the browser knows when it has drawn the view.
 _OPENED = ".opening:has(~ div:not(.scroll-button)) { display: none }"
+VIEW_TABS = {"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}}
+
+
+def view_tabs(names: Iterable[str], margin: Any = (-8, 0, -4, 0), **params: Any) -> pmui.TabMenu:
+    """The menu of the views within a page."""
+    return pmui.TabMenu(
+        items=list(names), active=0, color="primary", margin=margin, sx=VIEW_TABS, **params
+    )
 
 
 class Switcher(pn.viewable.Viewer):

@@ -12,7 +12,7 @@ from ushapelet.display import sparkline
 from ushapelet.distance.windows import LARGEST_DISTANCE
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import HandlePlot
-from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
+from ushapelet_app.pages.clusters.parts import NO_RESULT, badge, sized_names
 from ushapelet_app.pages.clusters.series import SeriesCard, match_in
 from ushapelet_app.plots.clusters.decisions import threshold_plot
 from ushapelet_app.plots.clusters.marks import cited_shapelet, colour_of
@@ -20,9 +20,11 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, row, stack
+from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import Chooser
 
 _LEAST = 0.001
 _NOBODY = -1

@@ -12,9 +12,9 @@ from ushapelet_app.pages.clusters.parts import NO_RESULT, badge, labels_download
 from ushapelet_app.plots.clusters.marks import groups_of
 from ushapelet_app.state.second_file import SecondFile
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice

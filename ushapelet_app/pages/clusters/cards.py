@@ -22,8 +22,8 @@ from ushapelet_app.plots.clusters.members import measured_condition, members_plo
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import explanation_of
 from ushapelet_app.widgets.buttons import BUTTON, button
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text

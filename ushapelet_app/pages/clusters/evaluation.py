@@ -1,41 +1,35 @@
 """How good the clusters are: against labels, on their own, and beside k-means."""
 
-from collections.abc import Generator
 from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import panel as pn
 from markupsafe import Markup
 
-from ushapelet import metrics
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot
-from ushapelet.dataset import Dataset
 from ushapelet_app.export.tables import SCORES, SILHOUETTE, STABILITY
-from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard, badge, waiting_for
+from ushapelet_app.pages.clusters.parts import NO_RESULT, badge, waiting_for
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import colour_of
+from ushapelet_app.state import judging
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import SheetCard
 from ushapelet_app.work.labels import known_labels
 
 _MOST_LABELS = 40
-
-
-class _Separation(NamedTuple):
-    silhouette: float
-    confusion: pd.DataFrame | None
 
 
 class Evaluation(pn.viewable.Viewer):
     def __init__(self, clusters: Clusters, painter: Painter) -> None:
         super().__init__()
         self._clusters = clusters
-        self._refit = button("Test stability", self._test_stability)
-        self._compare = button("Compare with k-means", self._start_comparing, "outlined")
+        self._refit = button("Test stability", partial(judging.test_stability, clusters))
+        self._compare = button(
+            "Compare with k-means", partial(judging.compare, clusters), "outlined"
+        )
         self._scores = SheetCard("scores", self._refit)
         self._confusion = SheetCard("confusion")
         self._comparison = SheetCard("comparison", self._compare)
@@ -57,18 +51,6 @@ class Evaluation(pn.viewable.Viewer):
         card.hint("There are no clusters to judge." if result else NO_RESULT)
         return None
 
-    def _test_stability(self) -> None:
-        clusters = self._clusters
-        if result := clusters.result:
-            work = partial(_stability, clusters.data, result, dict(clusters.ran_with))
-            clusters.stability.ask(work)
-
-    def _start_comparing(self) -> None:
-        clusters = self._clusters
-        if result := clusters.result:
-            seed = clusters.ran_with["random_state"]
-            clusters.comparison.ask(partial(_compared, clusters.data, result, seed))
-
     def _draw_scores(self) -> None:
         clusters, result = self._clusters, self._judged(self._scores)
         scores, stability = clusters.scores or {}, clusters.stability
@@ -79,9 +61,9 @@ class Evaluation(pn.viewable.Viewer):
             else "With no labels to compare with, the clusters are judged on their own.",
         )
         if result:
-            clusters.separation.ask(partial(_separation, clusters.data, result))
+            judging.measure_separation(clusters)
             if not scores:
-                self._test_stability()
+                judging.test_stability(clusters)
         self._refit.visible = bool(result) and stability.job.status == "idle"
         if result is None:
             return
@@ -151,29 +133,6 @@ class Evaluation(pn.viewable.Viewer):
             card.fill(["Method", *(name for name, _ in SCORES.values())], rows)
         elif result:
             card.hint("See how two classic methods do on the same series.")
-
-
-# These run on a job's thread, where importing holds up no page.
-def _stability(
-    data: Dataset, result: ClusterSnapshot, options: dict[str, Any]
-) -> Generator[Any, None, None]:
-    from ushapelet.clustering import quality
-
-    return quality.stability(data, result, **options)
-
-
-def _separation(data: Dataset, result: ClusterSnapshot) -> Generator[_Separation, None, None]:
-    from ushapelet.clustering import quality
-
-    labels = known_labels(data)
-    confusion = None if labels is None else metrics.confusion(labels, result.labels)
-    yield _Separation(quality.silhouette(result), confusion)
-
-
-def _compared(data: Dataset, result: ClusterSnapshot, seed: int) -> Generator[Any, None, None]:
-    from ushapelet.clustering import quality
-
-    return quality.compare(data, result, random_state=seed)
 
 
 def _figure(value: float) -> str:

@@ -10,16 +10,18 @@ from markupsafe import Markup
 
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet_app.pages.clusters.figures import AreaPlot
-from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, sized_names
+from ushapelet_app.pages.clusters.parts import NO_RESULT, badge, sized_names
 from ushapelet_app.pages.clusters.series import Brush, SeriesCard
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.marks import groups_of
 from ushapelet_app.plots.clusters.overview import MAP_DOTS, map_plot, timeline_plot
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
+from ushapelet_app.widgets.cards import Card, PlotCard
 from ushapelet_app.widgets.fields import SELECT, offer
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import Chooser
 
 _ROWS = 500
 _LEGEND = 10
@@ -79,7 +81,7 @@ class Explorer(pn.viewable.Viewer):
             "Map",
             Markup("Similar series lie together. Click a dot, or drag over an area.<br>")
             + Markup("&ensp; ").join(legend),
-            f"a sample of {len(data):,} series" if len(data) > MAP_DOTS else "",
+            f"about {MAP_DOTS:,} of {len(data):,} series drawn" if len(data) > MAP_DOTS else "",
         )
         self._plot.draw(map_plot(data, result, self._focus.series, self.area), data)
         self._map.hint()
@@ -118,7 +120,7 @@ class Explorer(pn.viewable.Viewer):
         self._list.explain(
             f"{len(found):,} series{' in the area' * bool(self.area)}",
             "The least certain come first. A confidence of 50% is a toss-up.",
-            f"{_ROWS} listed" if len(found) > _ROWS else "",
+            f"the first {_ROWS} listed" if len(found) > _ROWS else "",
         )
         self._list.hint()
 

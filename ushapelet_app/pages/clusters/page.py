@@ -17,18 +17,18 @@ from ushapelet_app.pages.clusters.parts import labels_download
 from ushapelet_app.pages.clusters.status import describe
 from ushapelet_app.pages.clusters.steps import Steps
 from ushapelet_app.pages.clusters.unusual import Unusual
-from ushapelet_app.pages.search.pointer import Pointer
+from ushapelet_app.pages.pointer import Pointer
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.state.clusters import varying_covariates
 from ushapelet_app.state.focus import Steering
 from ushapelet_app.state.second_file import SecondFile
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import BUTTON, button
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT, offer
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, next_page
-from ushapelet_app.widgets.switcher import Builder, Switcher
+from ushapelet_app.widgets.switcher import VIEW_TABS, Builder, Switcher, view_tabs
 from ushapelet_app.widgets.text import Text, notice
 
 _UNDO = {
@@ -71,9 +71,7 @@ class ClustersPage(pn.viewable.Viewer):
             "Second file": partial(Assigning, self._second, workspace),
         }
         self._names = list(views)
-        self._tabs = pmui.TabMenu(
-            items=self._names, active=0, color="primary", margin=0, sizing_mode="stretch_width"
-        )
+        self._tabs = view_tabs(views, margin=0, sizing_mode="stretch_width")
         self._undo = button("Undo", clusters.undo, icon="undo", sx=BUTTON | {"py": "2px"})
         self._download = labels_download(focus, "Download labels", "labels.csv")
         self._error = Text()
@@ -122,9 +120,7 @@ class ClustersPage(pn.viewable.Viewer):
         cut = prepare.is_cut(data)
         if not cut and self._tabs.active == timeline:
             self._tabs.active = 0
-        self._tabs.sx = {
-            "minHeight": 32,
-            "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13},
+        self._tabs.sx = VIEW_TABS | {
             f"& .MuiTab-root:nth-of-type({timeline + 1})": {"display": "flex" if cut else "none"},
         }
 

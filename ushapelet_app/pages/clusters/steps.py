@@ -7,7 +7,7 @@ from markupsafe import Markup
 from ushapelet.clustering.measures import Shape
 from ushapelet.display import sparkline
 from ushapelet.distance.windows import LARGEST_DISTANCE
-from ushapelet_app.pages.clusters.parts import NO_RESULT, SheetCard
+from ushapelet_app.pages.clusters.parts import NO_RESULT
 from ushapelet_app.plots.clusters.decisions import (
     MOST_SPLITS,
     agreement_plot,
@@ -18,8 +18,10 @@ from ushapelet_app.plots.clusters.marks import colour_of
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.state.clusters import Clusters, varying_covariates
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import PlotCard, row, stack
+from ushapelet_app.widgets.cards import PlotCard
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import SheetCard
 
 _ASPECTS = {
     "shape": "The form of a stretch, wherever and however large it is",

@@ -3,23 +3,27 @@
 from functools import partial
 
 import panel as pn
+import param
 
 import ushapelet
 from ushapelet.clustering.measures import describe_span
 from ushapelet.clustering.unusual import Oddity
-from ushapelet_app.pages.clusters.parts import NO_RESULT, Chooser, badge, waiting_for
+from ushapelet_app.pages.clusters.parts import NO_RESULT, badge, waiting_for
 from ushapelet_app.pages.clusters.series import Brush, SeriesCard
 from ushapelet_app.state.clusters import Clusters
 from ushapelet_app.state.focus import Focus
-from ushapelet_app.widgets.cards import Card, row
+from ushapelet_app.widgets.cards import Card
+from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import Chooser
 
 
 class Unusual(pn.viewable.Viewer):
+    ranked = param.Parameter((), doc="The oddities that are listed")
+
     def __init__(self, clusters: Clusters, focus: Focus, brush: Brush, painter: Painter) -> None:
         super().__init__()
         self._clusters, self._focus = clusters, focus
-        self._ranked: tuple[Oddity, ...] = ()
         widths = {"Series": None, "Cluster": 110, "Its stretch": 210, "Score": 56}
         self._table = Chooser(widths, self._choose, marked_up=["Cluster"])
         self._list = Card("unusual", self._table.layout, share=0.7)
@@ -31,13 +35,13 @@ class Unusual(pn.viewable.Viewer):
             "beyond the usual; some series always come first, even where none is odd.",
         )
         painter.follow(self._draw_list, clusters.param.grouping, *clusters.unusual.causes)
-        painter.follow(self._draw_series, *focus.causes, *clusters.unusual.causes)
+        painter.follow(self._draw_series, *focus.causes, self.param.ranked)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
     def _choose(self, oddity: Oddity) -> None:
-        if oddity in self._ranked:
+        if oddity in self.ranked:
             self._focus.param.update(series=oddity.series, channel=oddity.channel)
 
     def _draw_list(self) -> None:
@@ -45,10 +49,10 @@ class Unusual(pn.viewable.Viewer):
         if result:
             seed = self._clusters.ran_with["random_state"]
             report.ask(partial(ushapelet.unusual, data, result.labels, random_state=seed))
-        before, self._ranked = self._ranked, report.value.ranked if report.value else ()
+        before, self.ranked = self.ranked, report.value.ranked if report.value else ()
         if result is None:
             self._list.hint(NO_RESULT)
-        elif self._ranked:
+        elif self.ranked:
             rows = (
                 (
                     data.ids[one.series],
@@ -56,12 +60,12 @@ class Unusual(pn.viewable.Viewer):
                     one.reason.capitalize(),
                     f"{one.score:.1f}",
                 )
-                for one in self._ranked
+                for one in self.ranked
             )
-            self._table.fill(list(self._ranked), rows)
+            self._table.fill(list(self.ranked), rows)
             self._list.hint()
-            if self._ranked is not before:
-                self._choose(self._ranked[0])
+            if self.ranked is not before:
+                self._choose(self.ranked[0])
         elif report.job.status == "done":
             self._list.hint("No series stands out from the others.")
         else:
@@ -69,7 +73,7 @@ class Unusual(pn.viewable.Viewer):
 
     def _draw_series(self) -> None:
         focus = self._focus
-        oddity = next((one for one in self._ranked if one.series == focus.series), None)
+        oddity = next((one for one in self.ranked if one.series == focus.series), None)
         self._table.mark(oddity)
         if oddity is None or oddity.channel != focus.channel or not self._clusters.unusual.value:
             self._series.show_stretch(None, "")

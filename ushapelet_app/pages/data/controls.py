@@ -6,10 +6,9 @@ import panel as pn
 import panel_material_ui as pmui
 
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE, SELECT
+from ushapelet_app.widgets.layout import pile
 
-SCROLLING = {"overflow": "auto", "scrollbar-width": "thin", "min-height": "0"}
 _WIDE: dict[str, Any] = {"sizing_mode": "stretch_width", "styles": {"min-width": "0"}}
 
 
@@ -40,26 +39,10 @@ def several_field(label: str, options: list[str], value: list[str]) -> pmui.Mult
     )
 
 
-def pile(*parts: Any, gap: int = 10, **params: Any) -> pn.Column:
-    """A column as high as its parts."""
-    styles = {"gap": f"{gap}px", "flex": "none"} | params.pop("styles", {})
-    return stack(*parts, sizing_mode="stretch_width", styles=styles, **params)
-
-
 def grid(*parts: Any, least: int = 130, **params: Any) -> pn.Column:
     """Fields side by side, as many as fit at `least` pixels each."""
     columns = f"repeat(auto-fit, minmax({least}px, 1fr))"
     return pile(*parts, styles={"display": "grid", "grid-template-columns": columns}, **params)
-
-
-def scroller(*parts: Any, **params: Any) -> pn.Column:
-    """Fills its place, and scrolls where its parts need more."""
-    inner = pile(
-        *parts,
-        styles=SCROLLING | {"position": "absolute", "inset": "0", "padding": "8px 6px 0 0"},
-        **params,
-    )
-    return stack(inner)
 
 
 def folded(fields: pn.Column) -> list[Any]:

@@ -9,13 +9,14 @@ from markupsafe import Markup
 
 from ushapelet.dataset import Dataset
 from ushapelet.io import ReadOptions
-from ushapelet_app.pages.data.controls import SCROLLING, folded, grid, scroller
+from ushapelet_app.pages.data.controls import folded, grid
 from ushapelet_app.pages.data.corrections import USUAL, correction_fields
 from ushapelet_app.plots.axes import value_label
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, row, stack
+from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.layout import SCROLLING, row, scroller, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import TEXT_CSS
 from ushapelet_app.widgets.text import Text

@@ -9,15 +9,9 @@ from markupsafe import Markup
 
 from ushapelet.dataset import Dataset
 from ushapelet.prepare import Field
-from ushapelet_app.pages.data.controls import (
-    folded,
-    grid,
-    pile,
-    select_field,
-    several_field,
-    text_field,
-)
+from ushapelet_app.pages.data.controls import folded, grid, select_field, several_field, text_field
 from ushapelet_app.state.preparing import Entry
+from ushapelet_app.widgets.layout import pile
 from ushapelet_app.widgets.text import Text
 
 # More names than this are chosen in the list of series, which can be searched.

@@ -17,15 +17,16 @@ from ushapelet_app.plots.series import OVERVIEW_LINES, overview_plot
 from ushapelet_app.state.browsing import ORDERS, Browsing
 from ushapelet_app.state.preparing import Outcome
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, PlotCard, row, stack
+from ushapelet_app.widgets.cards import Card, PlotCard
 from ushapelet_app.widgets.fields import offer
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import TABLE_CSS
+from ushapelet_app.widgets.tables import listing_table
 from ushapelet_app.widgets.text import swatch
 
 _ROWS = 1000
 _MOST_LABELS = 200
-_COLUMNS = ["Name", "Label", "Length", "Missing"]
+_COLUMNS = {"Name": "36%", "Label": None, "Length": None, "Missing": None}
 _EVERY_LABEL = -1
 
 
@@ -36,22 +37,7 @@ class Listing(pn.viewable.Viewer):
         self._outcome: Outcome | None = None
         self._rows = np.arange(0)
         self._labels: list[str] = []
-        self._table = pn.widgets.Tabulator(
-            pd.DataFrame(columns=_COLUMNS),
-            formatters=dict.fromkeys(_COLUMNS, "plaintext"),
-            widths={"Name": "36%"},
-            show_index=False,
-            disabled=True,
-            sortable=False,
-            selectable=True,
-            pagination=None,
-            row_height=28,
-            layout="fit_columns",
-            theme="simple",
-            stylesheets=[TABLE_CSS],
-            sizing_mode="stretch_both",
-            margin=0,
-        )
+        self._table = listing_table(_COLUMNS, selectable=True)
         self._table.on_click(self._show)
         self._label = select_field("Label", {"All": _EVERY_LABEL}, _EVERY_LABEL)
         self._label.param.watch(self._filter, "value")

@@ -11,12 +11,11 @@ from markupsafe import Markup
 
 import ushapelet
 from ushapelet.io.formats import READABLE, is_table, suffix_of
-from ushapelet_app.pages.data.controls import pile
 from ushapelet_app.pages.data.corrections import FOR_UNREAD, correction_fields, in_words
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import row
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.layout import pile, row
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
 from ushapelet_app.work.sources import Question, Request, from_sample

@@ -3,7 +3,6 @@
 from functools import partial
 
 import panel as pn
-import panel_material_ui as pmui
 
 from ushapelet_app.pages.data.file import FileView
 from ushapelet_app.pages.data.listing import Listing
@@ -13,9 +12,9 @@ from ushapelet_app.pages.data.viewer import SeriesViewer
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.preparing import Preparing
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.switcher import Builder, Switcher
+from ushapelet_app.widgets.switcher import Builder, Switcher, view_tabs
 
 
 class DataPage(pn.viewable.Viewer):
@@ -23,13 +22,7 @@ class DataPage(pn.viewable.Viewer):
         super().__init__()
         preparing = Preparing(workspace)
         browsing = Browsing(preparing)
-        tabs = pmui.TabMenu(
-            items=["Series", "Structure", "File and corrections"],
-            active=0,
-            color="primary",
-            margin=(-8, 0, -4, 0),
-            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
-        )
+        tabs = view_tabs(["Series", "Structure", "File and corrections"])
         steps, viewer = Steps(preparing, painter), SeriesViewer(browsing, painter)
         builders: list[Builder] = [
             partial(Listing, browsing),

@@ -10,13 +10,14 @@ import param
 from markupsafe import Markup
 
 from ushapelet import prepare
-from ushapelet_app.pages.data.controls import pile, scroller, select_field
+from ushapelet_app.pages.data.controls import select_field
 from ushapelet_app.pages.data.form import StepForm
 from ushapelet_app.state.preparing import Entry, Preparing
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, row, stack
+from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.layout import pile, row, scroller, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, notice
 

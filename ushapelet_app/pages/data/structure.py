@@ -5,12 +5,12 @@ from functools import partial
 import panel as pn
 
 from ushapelet.evaluation import evaluate
-from ushapelet_app.pages.data.controls import scroller
 from ushapelet_app.pages.study_parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import figures
 from ushapelet_app.state.browsing import Browsing
 from ushapelet_app.state.reports import Report
-from ushapelet_app.widgets.cards import Card, PlotCard, row
+from ushapelet_app.widgets.cards import Card, PlotCard
+from ushapelet_app.widgets.layout import row, scroller
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text
 

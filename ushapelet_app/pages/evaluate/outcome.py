@@ -11,16 +11,17 @@ from markupsafe import Markup
 
 from ushapelet.evaluation import StudyResult
 from ushapelet.evaluation.results import SIGNALS
-from ushapelet_app.pages.data.controls import SCROLLING
 from ushapelet_app.pages.study_parts import CSS, legend, table_html
 from ushapelet_app.plots.evaluation import Figure, figures
 from ushapelet_app.plots.evaluation.hearing import speakers_of
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import PlotCard, row, stack
+from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.fields import SELECT, offer
+from ushapelet_app.widgets.layout import SCROLLING, row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
+from ushapelet_app.widgets.switcher import view_tabs
 from ushapelet_app.widgets.text import Text
 from ushapelet_app.work.study_files import as_wav, is_sound, separated_file
 
@@ -48,13 +49,7 @@ class Outcome(pn.viewable.Viewer):
             "advice": lambda: button("Use these settings", lambda: apply(self.result), "contained"),
             "noise": lambda: Download("Save the separated signal", self._order, "outlined"),
         }.get(study, lambda: self._speaker)()
-        self._groups = pmui.TabMenu(
-            items=[""],
-            active=0,
-            color="primary",
-            margin=(-8, 0, -4, 0),
-            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
-        )
+        self._groups = view_tabs([""])
         self._cards = [PlotCard(f"{study}-{place + 1}") for place in range(_SIDE_BY_SIDE)]
         self._table = Text(stylesheets=CSS, styles=SCROLLING | {"max-height": "172px"})
         strip = {"sizing_mode": "stretch_width", "styles": SURFACE | {"padding": "8px 14px"}}

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 from ushapelet.evaluation import QUESTIONS
 from ushapelet_app.pages.evaluate.study import StudyView
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.switcher import Switcher

@@ -13,7 +13,7 @@ from ushapelet_app.pages.evaluate.wording import ABOUT, TERMS
 from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.state.evaluate import FIELDS
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, next_page
 from ushapelet_app.widgets.style import SURFACE

@@ -4,21 +4,19 @@ from collections.abc import Callable
 from functools import partial
 
 import panel as pn
-import panel_material_ui as pmui
 from markupsafe import Markup
 
 from ushapelet_app.export.bundle import Bundle
 from ushapelet_app.export.files import REPORT, WORKBOOK
-from ushapelet_app.pages.data.controls import pile
 from ushapelet_app.pages.export.views import Figures, ReportView, Script, Tables
 from ushapelet_app.state.exporting import Exporting
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.download import Download
+from ushapelet_app.widgets.layout import pile, row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.style_fields import StyleFields
-from ushapelet_app.widgets.switcher import Builder, Switcher
+from ushapelet_app.widgets.switcher import Builder, Switcher, view_tabs
 from ushapelet_app.widgets.text import Text, notice
 
 _EMPTY = Markup(
@@ -63,13 +61,7 @@ class ExportPage(pn.viewable.Viewer):
             "Tables": partial(Tables, exporting),
             "Python": partial(Script, exporting),
         }
-        tabs = pmui.TabMenu(
-            items=list(views),
-            active=0,
-            color="primary",
-            margin=(0, 0, -4, 0),
-            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
-        )
+        tabs = view_tabs(views, margin=(0, 0, -4, 0))
         main = stack(tabs, self._notice, Switcher(tabs, list(views.values()), painter))
         self._results = row(side, main, min_height=560)
         self._empty = Text(_EMPTY, sizing_mode="stretch_both", styles=SURFACE)

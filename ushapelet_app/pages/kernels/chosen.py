@@ -10,8 +10,9 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.kernels import Kernels
-from ushapelet_app.widgets.cards import PlotCard, stack
+from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 
 
@@ -31,7 +32,7 @@ class Chosen(pn.viewable.Viewer):
         state, errors = kernels.param, kernels.aligning.param.error
         causes = state.occurrences, state.chosen, state.channel, kernels.job.param.status, errors
         painter.follow(self._draw_aligned, *causes)
-        painter.follow(self._draw_spectrum, state.snapshot, state.chosen, rest=0.5)
+        painter.follow(self._draw_spectrum, state.dictionary, state.chosen, rest=0.5)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

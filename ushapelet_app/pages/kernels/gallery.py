@@ -10,12 +10,18 @@ import param
 from markupsafe import Markup
 from panel.custom import JSComponent
 
-from ushapelet_app.plots.kernels.waveforms import FrequencyAxis, decibels, objective_plot
+from ushapelet_app.plots.kernels.waveforms import (
+    FrequencyAxis,
+    decibels,
+    objective_note,
+    objective_plot,
+)
 from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.thinning import outline
 from ushapelet_app.state.kernels import Kernels
-from ushapelet_app.widgets.cards import Card, PlotCard, stack
+from ushapelet_app.widgets.cards import Card, PlotCard
 from ushapelet_app.widgets.fields import SELECT
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 
 _CSS = (Path(__file__).parents[2] / "assets" / "kernels.css").read_text()
@@ -79,15 +85,12 @@ class Gallery(pn.viewable.Viewer):
         self._card = Card("gallery", self._tiles, sort, share=2.4)
         self._card.explain("Kernels", "Each over its spectrum. Click one.")
         self._objective = PlotCard("objective")
-        self._objective.explain(
-            "Objective", detail="what is unexplained, plus a price for each event"
-        )
         self._layout = stack(self._card, self._objective, styles={"flex": "1 1 0"})
         causes = [
-            kernels.param[n] for n in ("snapshot", "result", "chosen", "off", "sort", "channel")
+            kernels.param[n] for n in ("dictionary", "result", "chosen", "off", "sort", "channel")
         ]
         painter.follow(self._draw_tiles, *causes, rest=0.15)
-        painter.follow(self._draw_objective, kernels.param.snapshot, rest=0.5)
+        painter.follow(self._draw_objective, kernels.param.dictionary, rest=0.5)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -100,8 +103,13 @@ class Gallery(pn.viewable.Viewer):
         self._card.hint()
 
     def _draw_objective(self) -> None:
-        if (snapshot := self._kernels.snapshot) and len(snapshot.objective) > 1:
-            self._objective.draw(objective_plot(snapshot.objective), self._kernels.data)
+        snapshot, meaning = (
+            self._kernels.snapshot,
+            "what is unexplained, plus a price for each event",
+        )
+        self._objective.explain("Objective", objective_note(snapshot) if snapshot else "", meaning)
+        if snapshot and len(snapshot.objective) > 1:
+            self._objective.draw(objective_plot(snapshot), self._kernels.data)
         else:
             self._objective.hint("Learning ends when this levels off.")
 

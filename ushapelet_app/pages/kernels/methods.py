@@ -7,8 +7,9 @@ import panel_material_ui as pmui
 
 from ushapelet_app.plots.kernels.waveforms import methods_plot
 from ushapelet_app.state.kernels import Kernels
-from ushapelet_app.widgets.cards import PlotCard, stack
+from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 
 # Each card's title, and what it says of the user's data and of the demonstration.

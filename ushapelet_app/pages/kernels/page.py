@@ -13,11 +13,11 @@ from ushapelet_app.pages.kernels.overview import Overview
 from ushapelet_app.pages.kernels.signal import Signal
 from ushapelet_app.pages.sound import lost_sound
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import SELECT
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, length_field, next_page
-from ushapelet_app.widgets.switcher import Switcher
+from ushapelet_app.widgets.switcher import Switcher, view_tabs
 
 _VIEWS = {
     "Signal": Signal,
@@ -48,13 +48,7 @@ class KernelsPage(pn.viewable.Viewer):
         advanced = ["sparsity", "origin", "random_state"]
         status, onward = partial(describe, workspace), next_page(workspace, "Evaluate")
         bar = RunBar(kernels, painter, "Learn kernels", status, fields, advanced, onward)
-        tabs = pmui.TabMenu(
-            items=list(_VIEWS),
-            active=0,
-            color="primary",
-            margin=(-4, 0),
-            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
-        )
+        tabs = view_tabs(_VIEWS, margin=(-4, 0))
         views = Switcher(tabs, [partial(view, kernels) for view in _VIEWS.values()], painter)
         detail = stack(tabs, views, styles={"flex": "1.9 1 0"})
         self._layout = stack(bar, row(Gallery(kernels, painter), detail))

@@ -9,7 +9,6 @@ import param
 from markupsafe import Markup
 
 from ushapelet.dataset import Dataset
-from ushapelet_app.pages.clusters.parts import SheetCard
 from ushapelet_app.pages.project.wording import facts, headline, title, verdict
 from ushapelet_app.plots.axes import shorten
 from ushapelet_app.plots.clusters.overview import map_plot
@@ -18,8 +17,10 @@ from ushapelet_app.project import Run
 from ushapelet_app.state.outcomes import PAGES
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import PlotCard, row, stack
+from ushapelet_app.widgets.cards import PlotCard
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.tables import SheetCard
 
 _NO_RUNS = "Each finished run on the Search, Clusters, Kernels or Evaluate page can be shown here."
 _ONE_RUN = "Run again with other settings, to compare the two."

@@ -9,7 +9,6 @@ import panel as pn
 import panel_material_ui as pmui
 from markupsafe import Markup
 
-from ushapelet_app.pages.data.controls import pile, scroller
 from ushapelet_app.pages.project.comparing import Comparison
 from ushapelet_app.pages.project.wording import headline, title
 from ushapelet_app.plots.axes import shorten
@@ -18,8 +17,9 @@ from ushapelet_app.project.kept import MOST_DAYS, Copy
 from ushapelet_app.state.keeping import Keeping
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import Card, row, stack
+from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.file_picker import FilePicker
+from ushapelet_app.widgets.layout import pile, row, scroller, stack
 from ushapelet_app.widgets.offer import contents, when
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton

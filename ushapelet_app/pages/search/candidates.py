@@ -10,7 +10,8 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.shapes import sax_plot
 from ushapelet_app.plots.survey import candidate_map, gap_histogram, rand_index_plot
 from ushapelet_app.state.search import Search
-from ushapelet_app.widgets.cards import PlotCard, row
+from ushapelet_app.widgets.cards import PlotCard
+from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import swatch
 

@@ -12,8 +12,9 @@ from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.orderline import DOTS, orderline_plot
 from ushapelet_app.plots.series import DETAIL, series_plot
 from ushapelet_app.state.search import Search
-from ushapelet_app.widgets.cards import PlotCard, row, stack
+from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, notice
 

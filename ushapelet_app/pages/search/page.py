@@ -3,18 +3,17 @@
 from functools import partial
 
 import panel as pn
-import panel_material_ui as pmui
 
+from ushapelet_app.pages.pointer import Pointer
 from ushapelet_app.pages.search.inspection import Inspection
-from ushapelet_app.pages.search.pointer import Pointer
 from ushapelet_app.pages.search.results import Results
 from ushapelet_app.pages.search.status import describe
 from ushapelet_app.state.search import Search
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.run_bar import RunBar, length_field, next_page
-from ushapelet_app.widgets.switcher import Builder, Switcher
+from ushapelet_app.widgets.switcher import Builder, Switcher, view_tabs
 
 
 class SearchPage(pn.viewable.Viewer):
@@ -31,13 +30,7 @@ class SearchPage(pn.viewable.Viewer):
             onward=next_page(workspace, "Clusters"),
         )
         inspection = Inspection(search, painter)
-        tabs = pmui.TabMenu(
-            items=["Results", "All candidates"],
-            active=0,
-            color="primary",
-            margin=(-8, 0, -4, 0),
-            sx={"minHeight": 32, "& .MuiTab-root": {"minHeight": 32, "py": 0, "fontSize": 13}},
-        )
+        tabs = view_tabs(["Results", "All candidates"])
         views: list[Builder] = [partial(Results, search), partial(_candidates, search)]
         pointer = Pointer(workspace)
         self._layout = stack(bar, pointer, inspection, tabs, Switcher(tabs, views, painter))

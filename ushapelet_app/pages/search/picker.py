@@ -5,8 +5,8 @@ import panel_material_ui as pmui
 import param
 
 from ushapelet_app.state.search import Search
-from ushapelet_app.widgets.cards import row
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
+from ushapelet_app.widgets.layout import row
 
 # One button's tooltip lies over the next button.
 _CLICK_THROUGH = ".MuiTooltip-popper, .MuiTooltip-popper * { pointer-events: none !important }"

@@ -14,12 +14,13 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.progress import progress_plot
 from ushapelet_app.plots.shapes import matches_plot
 from ushapelet_app.state.search import Search
-from ushapelet_app.widgets.cards import Card, PlotCard, row
+from ushapelet_app.widgets.cards import Card, PlotCard
+from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import TABLE_CSS
+from ushapelet_app.widgets.tables import listing_table
 from ushapelet_app.widgets.text import swatch
 
-_COLUMNS = ["Shape", "Gap", "Length", "Near", "Series", "Channel"]
+_COLUMNS = {"Shape": 74, "Gap": 48, "Length": 68, "Near": 66, "Series": None, "Channel": None}
 
 
 def explain_order(gaps: list[float]) -> str:
@@ -34,22 +35,7 @@ class Results(pn.viewable.Viewer):
         super().__init__()
         self._search = search
         self._listed: list[Shapelet] = []
-        self._table = pn.widgets.Tabulator(
-            pd.DataFrame(columns=_COLUMNS),
-            formatters={"Shape": "html"} | dict.fromkeys(_COLUMNS[1:], "plaintext"),
-            show_index=False,
-            disabled=True,
-            sortable=False,
-            selectable=1,
-            row_height=28,
-            layout="fit_columns",
-            widths={"Shape": 74, "Gap": 48, "Length": 68, "Near": 56},
-            theme="simple",
-            stylesheets=[TABLE_CSS],
-            sizing_mode="stretch_both",
-            margin=0,
-            visible=False,
-        )
+        self._table = listing_table(_COLUMNS, ["Shape"], selectable=1, visible=False)
         self._table.on_click(self._choose)
         self._matches = PlotCard("matches")
         self._ranking = Card("ranking", self._table, share=1.1)
@@ -111,7 +97,7 @@ class Results(pn.viewable.Viewer):
                 for one in ranking
             ]
             self._table.hidden_columns = ["Channel"] if len(data.channels) == 1 else []
-            self._table.value = pd.DataFrame(rows, columns=_COLUMNS, dtype=object)
+            self._table.value = pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object)
         shown = search.shown and search.shown.candidate
         self._table.selection = [rank for rank, one in enumerate(ranking) if one.candidate == shown]
 

@@ -9,18 +9,11 @@ from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.axes import shorten
-from ushapelet_app.plots.clusters.marks import (
-    facts,
-    group_names,
-    groups_of,
-    sample_of,
-    scatter,
-    series_dots,
-    unedited,
-)
+from ushapelet_app.plots.clusters.marks import facts, group_names, groups_of, sample_of, series_dots
 from ushapelet_app.plots.look import KEY, SCREEN, Look
 from ushapelet_app.plots.orderline import DOTS
-from ushapelet_app.plots.thinning import joined
+from ushapelet_app.plots.thinning import joined, scatter
+from ushapelet_app.work.edits import unedited
 
 MOST_SPLITS = 12
 _MOST_ROWS = 8

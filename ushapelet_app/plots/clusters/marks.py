@@ -12,8 +12,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.look import KEY, SCREEN, Look, Tooltips
 from ushapelet_app.plots.thinning import spread
-
-_GOLDEN = 0.6180339887
+from ushapelet_app.work.edits import unedited
 
 
 def group_names(grouping: ClusterSnapshot) -> np.ndarray:
@@ -31,13 +30,6 @@ def cited_shapelet(explanation: Explanation | None) -> Shapelet | None:
     if explanation and explanation.shapelet in explanation.shapelets:
         return explanation.shapelet
     return None
-
-
-def unedited(grouping: ClusterSnapshot) -> ClusterSnapshot:
-    """The clusters as they were found, at the number that was last asked for."""
-    while grouping.previous and grouping.model and grouping.model.edits[-1][0] != "regroup":
-        grouping = grouping.previous
-    return grouping
 
 
 def look_of(grouping: ClusterSnapshot, look: Look = SCREEN) -> Look:
@@ -67,11 +59,6 @@ def sample_of(ordered: np.ndarray, labels: np.ndarray, limit: int) -> np.ndarray
     shares = np.maximum(limit * sizes // len(ordered), max(2, limit // 4 // len(groups)))
     parts = (spread(ordered[own == g], share) for g, share in zip(groups, shares, strict=True))
     return np.concatenate(list(parts))
-
-
-def scatter(series: np.ndarray) -> np.ndarray:
-    """Heights within a row from 0 to 1, which depend on the series alone."""
-    return 0.2 + 0.6 * (series * _GOLDEN % 1)
 
 
 def facts(

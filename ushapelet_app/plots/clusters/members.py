@@ -9,11 +9,11 @@ from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.workers import Workers
 from ushapelet_app.plots.axes import TimeAxis, shorten, value_label
-from ushapelet_app.plots.clusters.marks import cited_shapelet, scatter
+from ushapelet_app.plots.clusters.marks import cited_shapelet
 from ushapelet_app.plots.look import SCREEN, Look
 from ushapelet_app.plots.series import DETAIL, match_line, series_line
 from ushapelet_app.plots.shapes import shape_line
-from ushapelet_app.plots.thinning import Line, joined, outline, spread
+from ushapelet_app.plots.thinning import Line, joined, outline, scatter, spread
 
 MEMBER_LINES = 16
 _OTHER_LINES = 12

@@ -228,9 +228,7 @@ def _spikes(result: StudyResult, key: dict[str, str], look: Look) -> hv.Overlay:
     for rows, name, colour in _of(result, "spikes", key):
         widths = 3 + 10 * np.sqrt(rows["amplitude"].to_numpy() / loudest)
         points = {"x": 1000 * rows["seconds"].to_numpy(), "y": rows["frequency"].to_numpy()}
-        size = {"size": "width"} if look.backend == "bokeh" else {"s": hv.dim("width") ** 2 / 2}
-        dots = look.dots(points | {"width": widths}, colour, alpha=0.6, legend=name)
-        layers.append(dots.opts(backend=look.backend, **size))
+        layers.append(look.dots(points | {"width": widths}, colour, "width", 0.6, legend=name))
     return look.figure(layers, "Time (ms)", "Kernel (Hz)", **_octaves(result, "y"))
 
 

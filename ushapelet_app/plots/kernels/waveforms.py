@@ -7,7 +7,7 @@ import holoviews as hv
 import numpy as np
 
 from ushapelet.dataset import Dataset
-from ushapelet.kernels.results import Dictionary
+from ushapelet.kernels.results import SETTLING_ROUNDS, Dictionary, KernelSnapshot
 from ushapelet.kernels.spectra import Spectrum, spectrum
 from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.look import SCREEN, Look
@@ -16,6 +16,7 @@ from ushapelet_app.plots.thinning import Line, joined, outline
 _POINTS = 400
 _FLOOR_DB = -50
 _NAMED_LANES = 32
+_VISIBLE_RISE = 3e-3  # as much as learning tolerates
 
 
 class FrequencyAxis(NamedTuple):
@@ -92,12 +93,36 @@ def spectrum_plot(data: Dataset, found: Spectrum, colour: str, look: Look = SCRE
     return look.figure(layers, f"Frequency ({axis.unit})", "Power (dB)")
 
 
-def objective_plot(objective: Sequence[float], look: Look = SCREEN) -> hv.Overlay:
-    rounds, colour = np.arange(len(objective)), look.palette.near
+def pruning_round(snapshot: KernelSnapshot) -> int | None:
+    """The round whose cost rose because kernels were dropped, which is the first of settling.
+
+    No other of those rounds may add as much to the cost.
+    """
+    if snapshot.stage in ("learning", "reseeding"):
+        return None
+    last = np.array(snapshot.objective[-SETTLING_ROUNDS - 1 :])
+    (rises,) = np.nonzero(last[1:] > last[:-1] * (1 + _VISIBLE_RISE))
+    return len(snapshot.objective) - len(last) + 1 + int(rises[-1]) if len(rises) else None
+
+
+def objective_note(snapshot: KernelSnapshot) -> str:
+    pruned = pruning_round(snapshot)
+    return f"It rises in round {pruned}, where the kernels that added little were dropped." * bool(
+        pruned
+    )
+
+
+def objective_plot(snapshot: KernelSnapshot, look: Look = SCREEN) -> hv.Overlay:
+    """The step at which kernels were dropped is dashed: it joins the costs of two dictionaries."""
+    costs, colour = np.array(snapshot.objective), look.palette.near
+    rounds, pruned = np.arange(len(costs)), pruning_round(snapshot)
+    runs = np.split(rounds, [pruned] if pruned else [])
+    step = rounds[pruned - 1 : pruned + 1] if pruned else rounds[:0]
     tooltips = [("Round", "@x{0}"), ("Cost", "@y{0.0000}")]
     layers = [
-        look.line(rounds, objective, colour, 2),
-        look.dots({"x": rounds, "y": np.array(objective)}, colour, 5, 1, tooltips),
+        look.line(*joined((run, costs[run]) for run in runs), colour, 2),
+        look.line(step, costs[step], look.palette.far, dashed=True),
+        look.dots({"x": rounds, "y": costs}, colour, 5, 1, tooltips),
     ]
     return look.figure(layers, "Round", "Cost", yticks=3)
 

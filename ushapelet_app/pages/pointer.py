@@ -4,8 +4,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import row
 from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.text import Text, notice
 
 

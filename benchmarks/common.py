@@ -1,6 +1,7 @@
-"""What the benchmarks share: the data folder, timing and tables."""
+"""What the benchmarks share: the data folder, time, memory and tables."""
 
 import argparse
+import re
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -30,6 +31,15 @@ def timed(run: Callable[[], Any], seconds: float = 0) -> tuple[float, Any]:
         result = run()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def peak_memory(pid: int | str = "self") -> float:
+    """Of a process, in MB, on Linux."""
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024e-6
+
+
+def forget_peak(pid: int | str = "self") -> None:
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
 
 
 def print_header(*names: str) -> None:

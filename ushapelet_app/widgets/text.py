@@ -26,7 +26,9 @@ class Text(pn.pane.HTML):
     def _process_param_change(self, params: dict[str, Any]) -> dict[str, Any]:
         """Hidden by a style: Panel's script fails on showing a pane that it has yet to draw."""
         if params.keys() & {"visible", "styles"}:
-            params = params | {"styles": self.styles | ({} if self.visible else _HIDDEN)}
+            # Bokeh leaves a style in place that is merely no longer given.
+            shown = {"display": "block"} | self.styles
+            params = params | {"styles": shown if self.visible else shown | _HIDDEN}
             params.pop("visible", None)
         return super()._process_param_change(params)
 

@@ -35,4 +35,4 @@ def test_text_is_hidden_by_a_style_and_keeps_its_others():
     model = text.get_root()
     assert (model.visible, model.styles) == (True, {"color": "red", "display": "none"})
     text.say("Hello")
-    assert (model.visible, model.styles) == (True, {"color": "red"})
+    assert (model.visible, model.styles) == (True, {"color": "red", "display": ""})

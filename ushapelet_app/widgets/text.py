@@ -7,8 +7,6 @@ from markupsafe import Markup, escape
 
 from ushapelet_app.widgets.style import TEXT_CSS
 
-_HIDDEN = {"display": "none"}
-
 
 class Text(pn.pane.HTML):
     """Hidden while it has nothing to say."""

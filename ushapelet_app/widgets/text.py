@@ -25,8 +25,7 @@ class Text(pn.pane.HTML):
         """Hidden by a style: Panel's script fails on showing a pane that it has yet to draw."""
         if params.keys() & {"visible", "styles"}:
             # Bokeh leaves a style in place that is merely no longer given.
-            shown = {"display": "block"} | self.styles
-            params = params | {"styles": shown if self.visible else shown | _HIDDEN}
+            params = params | {"styles": self.styles | {"display": "" if self.visible else "none"}}
             params.pop("visible", None)
         return super()._process_param_change(params)
 

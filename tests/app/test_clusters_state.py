@@ -34,11 +34,6 @@ def workspace():
 
 
 @pytest.fixture
-def settle(workspace, until):
-    return lambda: until(lambda: not workspace.poll())
-
-
-@pytest.fixture
 def clusters(workspace, settle):
     workspace.clusters.settings.n_clusters = 3
     workspace.clusters.start()

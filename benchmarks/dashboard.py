@@ -1,4 +1,4 @@
-"""How quickly the dashboard answers in Chromium, on 2,000 series of 500 samples.
+"""How quickly the dashboard answers in Chromium, on 2,000 series of 500 samples. For Linux.
 
     python benchmarks/dashboard.py [--repeats N]
 
@@ -7,7 +7,6 @@ Times run from the click, or from launching the server, to the frame that the br
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
 import sys
@@ -16,12 +15,11 @@ import time
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
 import ushapelet
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from dashboard_driver import SAYS, Server, Tab, find_chromium
+from common import peak_memory
+from visiting import SAYS, Server, Tab, chromium
 
 # Clicks a button, and gives the seconds until a frame with `text` in `element` has been painted.
 # A plot's caption and its data arrive in one message.
@@ -41,12 +39,6 @@ async (button, [element, text]) => {
 
 def timed_click(tab: Tab, button: str, card: str, text: str) -> float:
     return tab.button(button).evaluate(_CLICK_AND_TIME, [tab.card(card).element_handle(), text])
-
-
-def peak_memory(server: Server) -> str:
-    status = Path(f"/proc/{server.process.pid}/status")
-    peak = status.exists() and re.search(r"VmHWM:\s+(\d+)", status.read_text())
-    return f"{int(peak[1]) / 1024:.0f} MB" if peak else "known on Linux only"
 
 
 def fresh_install(folder: Path) -> dict[str, str]:
@@ -95,8 +87,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     repeats = parser.parse_args().repeats
     print(f"{os.cpu_count()} cores, shared by the server and the browser")
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         file, caches = Path(folder) / "series.csv", fresh_install(Path(folder))
         data = ushapelet.samples.hidden_patterns(2000, 500)
         np.savetxt(file, np.array(data.series), fmt="%.4f", delimiter=",")
@@ -115,7 +106,8 @@ def main() -> None:
             report("Stop, to its answer", stops, 0.3)
             tab = Tab(browser, server.url)
             tab.search()
-            print(f"Server's peak memory, after those and a whole search: {peak_memory(server)}")
+            peak = peak_memory(server.process.pid)
+            print(f"Server's peak memory, after those and a whole search: {peak:.0f} MB")
 
 
 if __name__ == "__main__":

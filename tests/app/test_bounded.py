@@ -1,6 +1,7 @@
-"""What a page sends to the browser stops growing with the data."""
+"""Large data: what a page sends stops growing with it, and keeping it takes no copy."""
 
 import dataclasses
+import tracemalloc
 from pkgutil import resolve_name
 
 import numpy as np
@@ -14,8 +15,10 @@ from project_work import run, settle
 from ushapelet import Dataset, samples
 from ushapelet.clustering.unusual import UnusualSnapshot
 from ushapelet_app.frame import PAGES
+from ushapelet_app.project.archive import open_folder
+from ushapelet_app.state.keeping import Keeping
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.work.sources import Source
+from ushapelet_app.work.sources import Request, Source, answer, from_sample
 
 COUNT, SIZE = 37, 60
 
@@ -100,5 +103,26 @@ def bytes_of(page, project):
 )
 def test_five_times_the_data_sends_no_more(project, page, large, larger):
     sizes = [bytes_of(page, grown(project, *shape)) for shape in (large, larger)]
-    print(sizes)
     assert sizes[1] < 1.1 * sizes[0] < 4e6
+
+
+def test_keeping_a_mapped_file_writes_it_once_and_holds_no_copy(tmp_path, monkeypatch):
+    monkeypatch.setenv("USHAPELET_STATE", str(tmp_path))
+    np.save(tmp_path / "large.npy", np.random.default_rng(0).random((100, 100_000)))
+    workspace = Workspace(from_sample("trace"))
+    keeping = Keeping(workspace)
+    keeping.identify("5" * 64)
+    workspace.adopt(answer(Request((tmp_path / "large.npy",))))
+    search, size = workspace.search, workspace.source.data.values.nbytes
+    tracemalloc.start()
+    try:
+        settle(keeping.poll)
+        assert tracemalloc.get_traced_memory()[1] < size / 2
+    finally:
+        tracemalloc.stop()
+    (samples_kept,) = (path for path in tmp_path.glob("kept/*/*/*") if path.stat().st_size > size)
+    first = samples_kept.stat()
+    search.settings.length = "30"
+    settle(keeping.poll)
+    assert samples_kept.stat().st_ino == first.st_ino
+    assert open_folder(samples_kept.parent, "").settings["search"]["length"] == ["30"]

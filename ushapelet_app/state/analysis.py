@@ -8,6 +8,7 @@ from typing import Any
 import param
 
 from ushapelet.dataset import Dataset
+from ushapelet.errors import InputError
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.settings import SearchSettings
 
@@ -18,12 +19,13 @@ class Analysis(param.Parameterized):
     data: param.Parameter[Dataset] = param.Parameter()
     snapshot = param.Parameter(doc="The newest snapshot; None before the first run")
     stale = param.Boolean(doc="Whether the settings have changed since the snapshot's run")
+    expected = param.Number(0.0, doc="The seconds that a run would take; 0 where that is unknown")
 
     def __init__(self, data: Dataset, settings: SearchSettings) -> None:
         super().__init__(data=data)
         self.settings = settings
-        self.job = Job()
-        self.jobs = [self.job]
+        self.job, self._estimating = Job(), Job()
+        self.jobs = [self.job, self._estimating]
         self.machine: dict[str, Any] = {}  # where a run is done, which no result depends on
         self.ran_with: dict[str, Any] = {}
         self._running_with: dict[str, Any] = {}
@@ -39,11 +41,17 @@ class Analysis(param.Parameterized):
         arguments = self._running_with | self.machine
         self.job.start(partial(self._work, self.data, arguments), self._accept)
 
+    def foresee(self) -> None:
+        """Work out `expected` for the present settings. A cluster's or a GPU's pace is unknown."""
+        if not self.machine.keys() & {"executor", "device"}:
+            work = partial(self._seconds_or_0, self.data, self.settings.arguments() | self.machine)
+            self._estimating.call(work, partial(setattr, self, "expected"))
+
     def reset(self, data: Dataset) -> None:
         for job in self.jobs:
             job.reset()
         with param.parameterized.batch_call_watchers(self):
-            self.param.update(data=data, snapshot=None, stale=False)
+            self.param.update(data=data, snapshot=None, stale=False, expected=0.0)
             self._clear()
 
     def restore(self, ran_with: Mapping[str, Any], report: Any, done: bool, seconds: float) -> None:
@@ -79,6 +87,16 @@ class Analysis(param.Parameterized):
 
     def _check_settings(self) -> None:
         self.stale = self.snapshot is not None and self.settings.arguments() != self.ran_with
+
+    def _seconds_or_0(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        try:
+            return self._seconds(data, arguments)
+        except InputError:  # which a run will tell
+            return 0.0
+
+    def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        """What `_work` would take. This too is called on a job's thread."""
+        raise NotImplementedError
 
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         """The reports of a run. This is called on the job's thread."""

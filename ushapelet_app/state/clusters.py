@@ -92,6 +92,9 @@ class Clusters(Analysis):
 
         self.edit(lambda result, _: undo(result))
 
+    def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        return ushapelet.estimate("cluster", data, **arguments).seconds
+
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[_Scored, None, None]:
         yield from _each_scored(data, ushapelet.cluster(data, **arguments))
         has_clustered.set()

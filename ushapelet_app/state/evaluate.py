@@ -102,6 +102,16 @@ class Study(Analysis):
             return str(error)
         return ""
 
+    def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        from ushapelet.evaluation.cost import study_seconds
+
+        size = arguments.get("n_kernels") or None, arguments.get("length", "").strip() or None
+        return (
+            0.0
+            if self.obstacle
+            else study_seconds(self.study, data, *size, arguments.get("n_jobs"))
+        )
+
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         options = dict(arguments)
         recording = options.pop("recording", ())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import param
 
+import ushapelet
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.errors import InputError
@@ -121,13 +122,12 @@ class Kernels(Analysis):
             self.param.update(part=0, channel=0, comparison=None)
         self.settings.param.update(origin="signal")
 
+    def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        shapelets = self.search.ranking[: arguments["n_kernels"]]
+        return ushapelet.estimate("learn", data, **_options(arguments, shapelets)).seconds
+
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
-        options = dict(arguments)
-        if options.pop("origin") == "shapelets":
-            options["init"] = list(self._starting_from)
-            if not options["init"]:
-                raise InputError("There are no u-shapelets to start from. Run a search first.")
-        yield from learn(data, **options)
+        yield from learn(data, **_options(arguments, self._starting_from))
 
     def _receive(self, report: KernelSnapshot) -> None:
         if len(report.kernels) <= self.chosen or report.done:
@@ -169,3 +169,13 @@ class Kernels(Analysis):
         if self.result:
             work = partial(as_shapelet, self.result.dictionary, self.chosen, self.data)
             self.scoring.call(work, partial(setattr, self, "scored"))
+
+
+def _options(arguments: dict[str, Any], shapelets: Sequence[Shapelet]) -> dict[str, Any]:
+    """The settings as the engine takes them."""
+    options = dict(arguments)
+    if options.pop("origin") == "shapelets":
+        if not shapelets:
+            raise InputError("There are no u-shapelets to start from. Run a search first.")
+        options["init"] = list(shapelets)
+    return options

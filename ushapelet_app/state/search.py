@@ -77,6 +77,9 @@ class Search(Analysis):
             channel=int(shapelet.channel),
         )
 
+    def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
+        return ushapelet.estimate("search", data, **arguments).seconds
+
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
         yield from ushapelet.search(data, **arguments)
 

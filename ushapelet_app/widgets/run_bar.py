@@ -1,5 +1,6 @@
 """The strip above an analysis: its settings, Start, Pause and Stop, and how it is going."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -22,6 +23,25 @@ _COMPILING = (
     "That takes some seconds the first time, and a moment from then on."
 )
 _STALE = Markup('<span class="tag warning">Out of date</span>')
+_WAIT = Markup("<b>A run takes about {}.</b> {}")
+_NOTICED_SECONDS = 8
+_SPANS = {
+    **{f"{n} seconds": n for n in (10, 20, 30)},
+    "a minute": 60,
+    **{f"{n} minutes": 60 * n for n in (2, 3, 5, 10, 20, 30)},
+    "an hour": 3600,
+    **{f"{n} hours": 3600 * n for n in (2, 3, 5, 10)},
+    "a day": 86_400,
+}
+
+
+def roughly(seconds: float) -> str:
+    """A wait, in words no more exact than an estimate is; nothing for a few seconds."""
+    if seconds < _NOTICED_SECONDS:
+        return ""
+    if (days := float(f"{seconds / 86_400:.1g}")) > 1:
+        return f"{days:,.0f} days"
+    return min(_SPANS, key=lambda words: abs(math.log(_SPANS[words] / seconds)))
 
 
 def length_field(analysis: Analysis) -> pmui.TextInput:
@@ -95,8 +115,15 @@ class RunBar(pn.viewable.Viewer):
         self._draw_all()
         # A click is answered at once; only the stream of progress waits for its turn.
         job.param.watch(self._draw_all, ["status", "error"])
-        causes = job.param.elapsed, analysis.param.snapshot, analysis.param.stale
+        causes = (
+            job.param.elapsed,
+            analysis.param.snapshot,
+            analysis.param.stale,
+            analysis.param.expected,
+        )
         painter.follow(self._draw_status, *causes, analysis.param.data, rest=0.2)
+        settings = analysis.settings.param
+        painter.when_idle(analysis.foresee, analysis.param.data, *(settings[n] for n in settings))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -119,10 +146,14 @@ class RunBar(pn.viewable.Viewer):
         started = analysis.snapshot is not None and not analysis.waiting
         progress = analysis.snapshot.progress if started else 0
         stale = analysis.stale and not analysis.job.active
+        stopped = analysis.job.status == "stopped"
         if analysis.job.status == "running" and not progress and not engine_ready.is_set():
             headline, detail = "Getting ready…", _COMPILING
         elif stale:
             detail = "The settings have changed since this result. Start again to use them."
+        # Not beside a result of these very settings, nor once a run tells its own pace.
+        if (wait := roughly(analysis.expected)) and (stale or not progress or stopped):
+            detail = _WAIT.format(wait, detail)
         status = Markup('<div role="status"><h2 class="line">{}{}</h2><p>{}</p></div>')
         self._status.say(status.format(_STALE if stale else "", headline, detail))
         self._progress.value = int(100 * progress)

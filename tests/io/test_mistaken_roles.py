@@ -101,6 +101,8 @@ def test_a_time_that_starts_again_starts_a_series(read_text):
     reading = read_text(text)
     assert_stacked(reading.data, 3, 30)
     assert_stacked(read_text(text, **reading.options.to_dict()).data, 3, 30)
+    for slip in ([0, *TENTHS], [*TENTHS[:9], 0, *TENTHS[9:]]):
+        assert len(read_text(csv(time=slip, value=SIGNAL[:31])).data) == 1
 
 
 def test_an_age_is_a_covariate_and_no_channel(read_text):
@@ -196,3 +198,9 @@ def test_day_numbers_in_a_column_called_time(read_text):
     data = read_text(csv(time=45_365 + np.arange(30) / 24, value=SIGNAL[:30])).data
     assert (data.time.step, data.table["start"][0]) == (3600, pd.Timestamp("2024-03-14"))
     assert read_text(csv(time=45_365 + TENTHS, value=SIGNAL[:30])).data.time.step == 0.1
+
+
+def test_a_short_label_may_slip_but_keeps_its_case(read_text):
+    labels = pd.Index(["up"] * 4 + ["up.", "A", "A", "a"], name="label")
+    data = read_text(pd.DataFrame(NOISE[:8], labels).add_prefix("t").to_csv()).data
+    assert data.labels.tolist() == ["up"] * 5 + ["A", "A", "a"]

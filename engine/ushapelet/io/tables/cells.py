@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -15,6 +15,10 @@ from ushapelet.io.problems import quoted
 from ushapelet.io.reading import ChoiceNeeded
 from ushapelet.io.tables.dates import CLOCK, looks_like_date
 
+Row = Sequence[str]
+
+# So many cells of a wide row show what kind of row it is.
+LEADING_COLUMNS = 48
 MISSING = (
     *("", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "missing"),
     *("?", "-", "--", "–", "—", "."),

@@ -4,23 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-import numpy as np
-
-from ushapelet.io.reading import ChoiceNeeded
 from ushapelet.io.tables import names
-from ushapelet.io.tables.cells import STATES, VALUES, Kind, kind_of
+from ushapelet.io.tables.cells import LEADING_COLUMNS, STATES, VALUES, Kind, Row, kind_of
+from ushapelet.io.tables.numbered import is_axis, leading_numbers, numbers_are_names, rises
 from ushapelet.io.tables.words import tidy
 
-Row = Sequence[str]
-
-_LEADING_COLUMNS = 48
 _TRAILING_COLUMNS = 16
 # "about 6.4" or "6.4*" is a flawed sample, where "PM2.5" is a name.
 _SPOILT_NUMBER = re.compile(r"\s*(?:[a-z.]+ |[<>~≈] ?)?-?\d+[.,]\d+\W*")
 _BEYOND_LIMIT = re.compile(r"\s*(?:[<>≤≥]=? ?(?:-?[\d.,]+|lo[dq])|n\.?d\.?|bdl)\s*", re.IGNORECASE)
-_PLAIN_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][-+]?\d\d?)?", re.ASCII)
 _SUMMARY = re.compile(
     r"(?:(?:grand )?totals?|sum|summe|gesamt|totaal|mean|average|avg|median|std|stdev|sd"
     r"|min|max|minimum|maximum|count):?",
@@ -41,8 +34,8 @@ class Structure:
 
 def examined_columns(width: int) -> list[int]:
     """Ids, labels and times stand at the sides of a wide table; the rest is taken for numbers."""
-    trailing = range(max(_LEADING_COLUMNS, width - _TRAILING_COLUMNS), width)
-    return [*range(min(width, _LEADING_COLUMNS)), *trailing]
+    trailing = range(max(LEADING_COLUMNS, width - _TRAILING_COLUMNS), width)
+    return [*range(min(width, LEADING_COLUMNS)), *trailing]
 
 
 def is_remark(row: Row) -> bool:
@@ -53,7 +46,7 @@ def is_remark(row: Row) -> bool:
 
 def is_summary(row: Row) -> bool:
     """A row of totals or averages, such as a spreadsheet has at the bottom."""
-    cells = row[:_LEADING_COLUMNS]
+    cells = row[:LEADING_COLUMNS]
     if not any(_SUMMARY.fullmatch(cell.strip()) for cell in cells):
         return False
     return sum(kind_of(cell) is Kind.TEXT for cell in cells) == 1
@@ -74,11 +67,11 @@ def find_structure(rows: Sequence[Row], has_header: bool | None) -> Structure:
         header_row = start if named or has_header else None
     else:
         header_row = _header_above(rows, start, width)
-        if header_row is None and (has_header or _numbers_are_names(rows, filled, start)):
+        if header_row is None and (has_header or numbers_are_names(rows, filled, start)):
             header_row = start
         if header_row is None and has_header is None:
             below = [rows[number] for number in filled if number > start]
-            header_row = start if _is_axis(rows[start], below) else None
+            header_row = start if is_axis(rows[start], below) else None
     if has_header is False:
         start = min(start if header_row is None else header_row, filled[-1])
         header_row = None
@@ -112,7 +105,7 @@ def _column_kinds(rows: Sequence[Row], width: int) -> dict[int, Kind]:
 
 
 def _has_worded_values(row: Row) -> bool:
-    cells = row[:_LEADING_COLUMNS]
+    cells = row[:LEADING_COLUMNS]
     return any(cell.strip().lower() in STATES or names.split_quantity(cell) for cell in cells)
 
 
@@ -151,7 +144,7 @@ def _first_data_row(
             return False
         headers = [one for one in filled[:100] if is_wordy(one)]
         if not headers:  # numbers that name columns are whole, or rise
-            measured = len(others) > 2 and (_leading_numbers(row) % 1).any() and not _rises(row)
+            measured = len(others) > 2 and (leading_numbers(row) % 1).any() and not rises(row)
             return bool(measured) and not names.names_role(row[0])
         return (
             headers[0] < number
@@ -182,7 +175,7 @@ def _first_data_row(
         if named and not is_detail(number) and any(map(is_wordy, filled[: filled.index(number)])):
             return number
         spoilt_series = fitting >= max(8, len(pairs) - 1) and not names.names_role(rows[number][0])
-        spoilt_series = spoilt_series and not _rises(rows[number])
+        spoilt_series = spoilt_series and not rises(rows[number])
         if (pairs[0][0] is pairs[0][1] or spoilt_series) and not is_detail(number):
             return number
     return len(rows)
@@ -218,7 +211,7 @@ def _header_above(rows: Sequence[Row], start: int, width: int) -> int | None:
     def merit(number: int) -> tuple[bool, bool, int]:
         row = rows[number]
         distinct = len({cell.strip() for cell in row[:width]} - {""})
-        has_role = any(names.names_role(cell) for cell in row[:_LEADING_COLUMNS])
+        has_role = any(names.names_role(cell) for cell in row[:LEADING_COLUMNS])
         return not _is_units(row), has_role, distinct
 
     return max(candidates, key=merit, default=None)
@@ -244,75 +237,5 @@ def _unquoted(cell: str) -> str:
 
 
 def _is_units(row: Row) -> bool:
-    cells = [_unquoted(cell) for cell in row[:_LEADING_COLUMNS] if cell.strip()]
+    cells = [_unquoted(cell) for cell in row[:LEADING_COLUMNS] if cell.strip()]
     return bool(cells) and 2 * sum(map(names.is_unit, cells)) >= len(cells) + (len(cells) > 2)
-
-
-def _leading_numbers(row: Row) -> np.ndarray:
-    cells = [cell.strip().replace(",", ".") for cell in row[:_LEADING_COLUMNS]]
-    return np.array([float(cell) for cell in cells if _PLAIN_NUMBER.fullmatch(cell)])
-
-
-def _rises(row: Row) -> bool:
-    numbers = _leading_numbers(row)
-    return len(numbers) > 1 and all(a < b for a, b in pairwise(numbers))
-
-
-def _numbers_are_names(rows: Sequence[Row], filled: list[int], start: int) -> bool:
-    """Whether the first row numbers the columns (0, 1, 2...) or dates them (id, 1990, 1991...)."""
-    below = [rows[number] for number in filled if number > start][:5]
-    if not below:
-        return False
-    row = rows[start]
-    if names.names_role(row[0]) and all(other[0] != row[0] for other in below):
-        return _rises(row)
-    numbers = _leading_numbers(row)
-    if list(row) == ["", "0"]:
-        return True
-    if not _rises(row) or any(_evenly_spaced(_leading_numbers(other)) for other in below[:2]):
-        return False
-    counts = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    cornered = not row[0].strip() and all(other[0].strip() for other in below)
-    fractions = any((_leading_numbers(other) % 1).any() for other in below)
-    keyed = kind_of(row[0]) is Kind.TEXT or 1800 < numbers[0] < 2100
-    if keyed and len(numbers) >= 4 and _evenly_spaced(numbers):
-        return True
-    return cornered or bool(counts and (len(numbers) >= 5 or (fractions and numbers[0] == 0)))
-
-
-def _is_axis(row: Row, below: Sequence[Row]) -> bool:
-    """Whether the first row steps evenly, as times or wavelengths do, and the series do not."""
-    numbers = _leading_numbers(row)
-    if len(numbers) < 5 or len(row) - sum(kind_of(c) is Kind.NUMBER for c in row) > 2:
-        return False
-    if not _is_ramp(numbers) or not _is_ramp(_leading_numbers(row[-len(numbers) :])):
-        return False
-    others = [one for one in map(_leading_numbers, below) if len(one) > 2]
-    if not others or 2 * sum(map(_is_ramp, others)) >= len(others):
-        return False
-    values = np.concatenate(others)
-    if numbers.min() > values.max() or numbers.max() < values.min():
-        return True
-    if len(numbers) < 8:
-        return False
-    direction = np.sign(numbers[1] - numbers[0])
-    if any(len(one) >= 8 and (np.diff(one) * direction > 0).all() for one in others):
-        raise ChoiceNeeded(
-            "The first row steps evenly, so it could name the columns or be a series like those "
-            'below it. Set "header" to say whether it names them.',
-            "header",
-            [True, False],
-        )
-    return True
-
-
-def _is_ramp(numbers: np.ndarray) -> bool:
-    """Evenly rising or falling, but for rounding."""
-    if len(numbers) < 3 or numbers[0] == numbers[-1]:
-        return False
-    line, step = np.linspace(numbers[0], numbers[-1], len(numbers), retstep=True)
-    return bool(abs(numbers - line).max() <= 0.15 * abs(step))
-
-
-def _evenly_spaced(numbers: np.ndarray) -> bool:
-    return len(numbers) > 2 and bool(np.allclose(np.diff(numbers, 2), 0))

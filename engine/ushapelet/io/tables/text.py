@@ -15,11 +15,11 @@ from ushapelet.io.options import DECIMALS, SEPARATORS, ReadOptions
 from ushapelet.io.problems import counted, quoted
 from ushapelet.io.tables import names
 from ushapelet.io.tables.blocks import NAMES, STAMPS, Misfit, Plan
-from ushapelet.io.tables.cells import Kind, Spelling, find_spelling, kind_of
+from ushapelet.io.tables.cells import Kind, Row, Spelling, find_spelling, kind_of
 from ushapelet.io.tables.dates import PLAIN_ISO, to_clock, to_dates
 from ushapelet.io.tables.dialect import find_separator, split_lines
 from ushapelet.io.tables.gather import Gathered, gather
-from ushapelet.io.tables.header import Row, find_structure, is_remark, is_summary
+from ushapelet.io.tables.header import find_structure, is_remark, is_summary
 from ushapelet.io.tables.lists import lists_as_rows
 from ushapelet.io.tables.source import TextSource
 from ushapelet.io.tables.table import Table, column_names, find_name, not_a_number, preview_of

@@ -86,7 +86,7 @@ def _dates(table: Table, years: np.ndarray, parts: dict[str, Any]) -> pd.Datetim
     if "week" in parts:  # the first holds 4 January
         dates += pd.to_timedelta(7 * (parts["week"] - 1) - dates.day_of_week, unit="D")
     elif "month" not in parts and "quarter" not in parts:
-        days = parts.get("day of year", parts.get("day"))
+        days = parts["day of year" if "day of year" in parts else "day"]
         valid = (days >= 1) & (days < 366 + dates.is_leap_year)
         dates += pd.to_timedelta(np.where(valid, days - 1, np.nan), unit="D").round("ms")
     if dates.hasnans:

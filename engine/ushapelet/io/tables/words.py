@@ -39,7 +39,8 @@ def text_of(cells: Sequence[object] | np.ndarray) -> pd.Categorical:
 def without_slips(cells: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]]:
     """Read a rare "NORMAL" or "normal." as the usual "normal", and say which were so read."""
     names = cells.categories.tolist()
-    keys = [unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in names]
+    keys = [unicodedata.normalize("NFKC", name).removesuffix(".") for name in names]
+    keys = [key.casefold() if len(key) >= _SHORTEST_WORD else key for key in keys]
     if len(set(keys)) == len(keys):
         return cells, {}
     counts = np.bincount(cells.codes[cells.codes >= 0], minlength=len(names))
@@ -47,7 +48,7 @@ def without_slips(cells: pd.Categorical) -> tuple[pd.Categorical, dict[str, str]
     slips = {
         name: names[usual[key]]
         for name, key, count in zip(names, keys, counts, strict=True)
-        if len(key) >= _SHORTEST_WORD and 2 * count <= counts[usual[key]]
+        if key and 2 * count <= counts[usual[key]]
     }
     return text_column(cells.codes, [slips.get(name, name) for name in names]), slips
 

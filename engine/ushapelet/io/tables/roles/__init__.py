@@ -42,9 +42,8 @@ def find_roles(table: Table, options: ReadOptions, stem: str, one_series: bool) 
     read_plainly_worded_values(roles)
 
     keys = Keys(roles)
-    roles.layout = roles.layout or _layout(
-        roles, keys, one_series and not ARCHIVE_NAME.fullmatch(stem)
-    )
+    one_series = one_series and not ARCHIVE_NAME.fullmatch(stem)
+    roles.layout = roles.layout or _layout(roles, keys, one_series)
     if roles.layout == "long":
         keys.assign()
     elif roles.layout == "rows":
@@ -80,7 +79,8 @@ def _is_counter(roles: Roles, column: int) -> bool:
     at_side = column < 3 or column == table.width - 1
     if not (roles.named and at_side and isinstance(cells, np.ndarray)) or len(roles.numeric()) == 1:
         return False
-    if names.names_counter(name, surely=True) and (name or column == 0):
+    from_pandas = column == 0 and name in ("", "index")
+    if from_pandas or (name and names.names_counter(name, surely=True)):
         return guesses.is_whole(cells)
     if names.names_counter(name):
         # Without times, "sample" names the rows, in any way that it likes.
@@ -111,20 +111,16 @@ def _layout(roles: Roles, keys: Keys, one_series: bool) -> str:
     if len(header) == 1 or roles.options.as_channels:
         return "columns"
     if counts_samples or not roles.named:
-        return (
-            "rows" if described or not _are_signals(roles, len(header), one_series) else "columns"
-        )
+        signals = not described and _are_signals(roles, len(header), one_series)
+        return "columns" if signals else "rows"
     has_ids = any(names.names_id(table.header[column]) for column in roles.text())
     if roles.id is not None or table.width > table.rows or (has_ids and not few):
         return "rows"
     many = len(header) >= (2 * SHORTEST_SERIES if table.rows > 100 else 4)
     if not (described and many):
         return "columns"
-    return (
-        "columns"
-        if guesses.runs_down(table.matrix((roles.values or roles.numeric())[:16]))
-        else "rows"
-    )
+    corner = table.matrix((roles.values or roles.numeric())[:16])
+    return "columns" if guesses.runs_down(corner) else "rows"
 
 
 def _are_signals(roles: Roles, count: int, one_series: bool) -> bool:

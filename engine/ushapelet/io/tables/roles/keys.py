@@ -59,11 +59,12 @@ class Keys:
         roles = self.roles
         if len(roles.time) != 1 or not self.table.holds(roles.time[0], np.ndarray):
             return None
-        if roles.options.id_column is not None or self._clashes() < self._sampled / 5:
+        if roles.options.id_column is not None or not self._clashes():
             return None
         times = self.table.numbers(roles.time[0])
-        again = np.diff(times, prepend=-np.inf) <= 0
-        return again if (times[again] == times[0]).all() and again.mean() < 0.25 else None
+        again = np.diff(times, prepend=-np.inf) < 0
+        alike = (times[again] == times[0]).all() and (times[np.roll(again, 1)] == times[1]).all()
+        return again if alike and 0 < again.mean() < 0.25 else None
 
     def assign(self) -> None:
         roles, header = self.roles, self.table.header
@@ -113,13 +114,11 @@ class Keys:
 
         Under a coarse clock, the whole numbers of a signal end most of them by chance.
         """
-        clashes = self._clashes(*self._keys())
-        if (
-            clashes < self._sampled / 5
-            or (left := self._clashes(*self._keys(), column)) >= clashes / 20
-        ):
+        keys = self._keys()
+        clashes, left = self._clashes(*keys), self._clashes(*keys, column)
+        if clashes < self._sampled / 5 or left >= clashes / 20:
             return False
-        sample = self._sample(*self._keys(), column)
+        sample = self._sample(*keys, column)
         sample[column] = np.random.default_rng(0).permutation(sample[column].to_numpy())
         return bool(4 * left < sample.duplicated().sum())
 

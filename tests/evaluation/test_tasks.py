@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +42,17 @@ def test_snapshots_are_plain_and_advance_and_any_thread_count_gives_one_result()
     best = snr.loc[50].drop("Random kernels").max()
     assert best == pytest.approx(10 * np.log10(SIGNAL.var() / 0.01**2), abs=3)
     assert f"at {best:.1f} dB against {snr['Random kernels'][50]:.1f} dB" in last.finding
+
+
+def test_methods_side_by_side_give_the_same_tables_and_leave_no_thread():
+    alone, together = (run("advice", SIGNAL, lengths=[24], numbers=[2], n_jobs=n) for n in (1, 3))
+    for name, table in alone.tables.items():
+        pd.testing.assert_frame_equal(together.tables[name], table, check_exact=True)
+    before = set(threading.enumerate())
+    snapshots = evaluate("reconstruction", SIGNAL, **SIZE, n_jobs=3)
+    next(snapshots)
+    snapshots.close()
+    assert all(one.name.startswith("ushapelet") for one in set(threading.enumerate()) - before)
 
 
 def test_reconstruction_is_scored_on_what_was_not_learned():
@@ -148,7 +160,9 @@ def test_a_random_walk_is_not_said_to_be_predicted():
 def test_classification_sets_features_beside_raw_data():
     data = samples.hidden_patterns(70, 48, 2, background=0, pattern_length=12)
     train, test = data.take(np.arange(20)), data.take(np.arange(20, 70))
-    result = run("classification", train, test=test, n_kernels=3)
+    *earlier, result = evaluate("classification", train, test=test, n_kernels=3)
+    shares = [snapshot.progress for snapshot in earlier]
+    assert shares == sorted(shares)
     errors = result.tables["errors"].set_index(["method", "encoding"])["error"]
     raw = KNeighborsClassifier(1).fit(train.series, train.labels)
     assert errors["Raw data", "Raw data"] == pytest.approx(1 - raw.score(test.series, test.labels))

@@ -66,10 +66,11 @@ def advice(
         yield run.report("Measuring the structure")
     thumb = rule_of_thumb(pd.DataFrame(rows).median(numeric_only=True))
 
-    chosen = {}
-    for method, name in METHOD_NAMES.items():
+    def sweep(run: Run, method: str) -> Generator[StudyResult, None, pd.Series]:
         trial = partial(_trial, run, train, test, natural, method)
-        chosen[name] = yield from _sweep(run, name, trial, counts, sizes)
+        return _sweep(run, METHOD_NAMES[method], trial, counts, sizes)
+
+    chosen = yield from run.each_method(sweep)
     random = run.table("numbers")[run.table("numbers")["method"] == RANDOM]
     baseline = random[random["n_kernels"] == chosen[METHOD_NAMES["sparse"]]["n_kernels"]].iloc[0]
     summary = pd.DataFrame([*chosen.values(), baseline]).infer_objects()

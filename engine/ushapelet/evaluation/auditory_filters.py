@@ -1,5 +1,8 @@
 """Kernels of sound against the ear's filters (sections 3.2.5 and 4.2.5)."""
 
+from collections.abc import Generator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from ushapelet.errors import InputError
 from ushapelet.evaluation import dictionaries as books
 from ushapelet.evaluation.gammachirp import best_filters
 from ushapelet.evaluation.holdout import HELD_OUT, held_share, split
-from ushapelet.evaluation.results import METHOD_NAMES
+from ushapelet.evaluation.results import METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, study
 from ushapelet.evaluation.sound import as_sound, by_label, sound_rate
 from ushapelet.kernels.results import Dictionary
@@ -20,6 +23,7 @@ NOISE = "White noise"
 MOST_KINDS = 12
 _LEVEL = 0.015
 _NOISE_SAMPLES = 1 << 15
+_Waves = Generator[StudyResult, None, list[np.ndarray]]
 
 
 @study
@@ -52,17 +56,21 @@ def auditory(
     parts = {kind: split(sound, share, None, run.rng) for kind, sound in sounds.items()}
     count, size = min(books.size_for(part.train, n_kernels, length) for part in parts.values())
     run.settle(n_kernels=count, length=size)
+
+    def filters_of(kind: str, train: Dataset, test: Dataset, run: Run, method: str) -> _Waves:
+        dictionary = yield from run.learn(train, method, count, size)
+        kept = books.active(books.uses_in(dictionary, test, run.workers))
+        return (yield from _fit(run, kind, METHOD_NAMES[method], dictionary, kept))
+
     waves: list[np.ndarray] = []
     for kind, (train, test, _) in parts.items():
         test = books.scored_part(run, test, size, quietly=True)
-        for method, name in METHOD_NAMES.items():
-            dictionary = yield from run.learn(train, method, count, size)
-            uses = books.uses_in(dictionary, test, run.workers)
-            yield from _fit(run, kind, name, dictionary, books.active(uses), waves)
+        found = yield from run.each_method(partial(filters_of, kind, train, test))
+        waves += chain(*found.values())
     values = run.rng.standard_normal(max(_NOISE_SAMPLES, 16 * size))
     noise = Dataset.from_series([values], time=TimeBase(1 / rate))
     dictionary = yield from run.learn(noise, "sparse", count, size)
-    yield from _fit(run, NOISE, NOISE, dictionary, np.ones(count, bool), waves)
+    waves += yield from _fit(run, NOISE, NOISE, dictionary, np.ones(count, bool))
     summary = _summary(run.table("filters"))
     if len(summary) < 2:
         raise InputError("No kernel is active in the part held out. Hold out a larger share.")
@@ -71,23 +79,21 @@ def auditory(
     yield run.finish(_finding(run.table("filters"), len(kinds)), kernels=kernels, filters=filters)
 
 
-def _fit(
-    run: Run, kind: str, method: str, dictionary: Dictionary, kept: np.ndarray, waves: list[Any]
-) -> Snapshots:
-    """Half a step: a row of the table for each kernel kept, and it and its filter in `waves`."""
-    rows, rate = [], dictionary.time.rate if dictionary.time else 1.0
+def _fit(run: Run, kind: str, method: str, dictionary: Dictionary, kept: np.ndarray) -> _Waves:
+    """Half a step: a row of the table for each kernel kept. Returns each with its filter."""
+    rows, waves, rate = [], [], dictionary.time.rate if dictionary.time else 1.0
     for number in np.flatnonzero(kept):
         yield run.step(f"{method}: fitting filters", 0.5 / kept.sum())
         kernel = dictionary.kernels[number]
         tone, chirp = best_filters(kernel, rate)
-        waves.append(
-            (kernel - kernel.mean(), chirp.values * np.linalg.norm(kernel - kernel.mean()))
-        )
+        centred = kernel - kernel.mean()
+        waves.append(np.array([centred, chirp.values * np.linalg.norm(centred)]))
         fits = {"gammatone": tone.correlation, "gammachirp": chirp.correlation}
         shape = {"frequency": chirp.frequency, "width": chirp.width, "chirp": chirp.chirp}
         rows.append({"sound": kind, "method": method, "kernel": number + 1, **fits, **shape})
     if rows:
         run.extend(filters=pd.DataFrame(rows))
+    return waves
 
 
 def _summary(filters: pd.DataFrame) -> pd.DataFrame:

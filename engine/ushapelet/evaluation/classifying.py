@@ -49,7 +49,7 @@ def classification(
     run.settle(n_kernels=count, length=points)
     guesses = {}
 
-    def classify(method: str, encoding: str, rows: list[np.ndarray]) -> Snapshots:
+    def classify(run: Run, method: str, encoding: str, rows: list[np.ndarray]) -> Snapshots:
         nearest = []
         for first in range(0, len(truth), _QUERIES):
             yield run.report(f"{encoding}: finding nearest neighbours")
@@ -62,15 +62,22 @@ def classification(
 
     yield run.step("Reading the series")
     raw = _on_grid(train, test, min(usual_size(train), _RAW_POINTS))
-    yield from classify(RAW, RAW, [one.reshape(len(one), -1) for one in raw])
+    yield from classify(run, RAW, RAW, [one.reshape(len(one), -1) for one in raw])
     grids = [one - one.mean(axis=1, keepdims=True) for one in _on_grid(train, test, points)]
-    for method, name in METHOD_NAMES.items():
-        yield from classify(name, DEFAULT, (yield from _features(run, method, train, test)))
+
+    def encodings(run: Run, method: str) -> Snapshots:
+        name = METHOD_NAMES[method]
+        yield from classify(run, name, DEFAULT, (yield from _features(run, method, train, test)))
         dictionary = yield from run.learn(as_dataset(grids[0]), method, count, points)
         kernels = np.array(dictionary.kernels).reshape(count, points, -1)
-        yield from classify(name, DOT, [np.einsum("stc,ktc->sk", one, kernels) for one in grids])
-        yield from classify(name, CROSS, _standardised([_peaks(one, kernels) for one in grids]))
+        yield from classify(
+            run, name, DOT, [np.einsum("stc,ktc->sk", one, kernels) for one in grids]
+        )
+        yield from classify(
+            run, name, CROSS, _standardised([_peaks(one, kernels) for one in grids])
+        )
 
+    yield from run.each_method(encodings)
     ours, plain = guesses[METHOD_NAMES["sparse"], DEFAULT], guesses[RAW, RAW]
     pairs = pd.DataFrame({"label": truth, "default": ours != truth, "raw": plain != truth})
     wrong = pairs.groupby("label").agg(
@@ -121,7 +128,8 @@ def _features(
     for progress, bank in learn_bank(train, method, random_state=run.seed, n_jobs=run.n_jobs):  # noqa: B007
         yield run.report(f"{name}: learning kernels of many lengths", progress)
     assert bank
-    yield run.step(f"{name}: measuring features", 2)
+    run.advance()
+    yield run.step(f"{name}: measuring features")
     parts: list[list[np.ndarray]] = [[], []]
     for rows, part in zip(parts, (train, test), strict=True):
         for block in bank.rows(part, run.workers):

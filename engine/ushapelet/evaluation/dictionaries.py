@@ -52,13 +52,14 @@ def learn_each(
 
     As in the thesis, every dictionary is then used by plain matching pursuit.
     """
-    found, sparsity = {}, 1.0
+    sparsity = 1.0
     if plan.is_audio(train):
         # Or every kernel would go to the loud vowels, and none to the quiet, high sounds.
         train = at_most(train, _HEARD_SAMPLES, _HEARD_SAMPLES // 64, run.rng)
         train, sparsity = lively_windows(train, 2 * length), 0.5
-    for method, name in METHOD_NAMES.items():
-        found[name] = yield from run.learn(train, method, count, length, sparsity=sparsity)
+    found = yield from run.each_method(
+        lambda run, method: run.learn(train, method, count, length, sparsity=sparsity)
+    )
     sparse = replace(found[METHOD_NAMES["sparse"]], background=np.zeros(len(train.channels)))
     alike = {name: replace(sparse, kernels=own.kernels) for name, own in found.items()}
     return alike | {RANDOM: random_like(sparse, run.rng)}

@@ -99,9 +99,10 @@ def prediction(
     factors = _factors(size, completes) if forgetting is None else [float(forgetting)]
     forecast = forecasts.completions if completes else forecasts.window_codes
     choose = forecasts.blend if completes else forecasts.best_of
-    train, changes = _differences(train) if completes else train, {}
-    validated = {}
-    for method, name in METHOD_NAMES.items():
+    train, validated = _differences(train) if completes else train, {}
+
+    def by_kernels(run: Run, method: str) -> Generator[StudyResult, None, np.ndarray]:
+        name = METHOD_NAMES[method]
         dictionary = yield from run.learn(train, method, count, size)
         predict = partial(forecast, dictionary, horizon=horizon)
         chunk = max(_CHUNK_VALUES // (count * size), 8)
@@ -112,16 +113,18 @@ def prediction(
         used = weights.any(axis=1)
         kept = np.compress(used, factors)
         trials = yield from _trials(run, f"{name}: forecasting", predict, asked, kept, chunk)
-        changes[name] = np.einsum("th,toh->oh", weights[used], trials)
         run.extend(
             weights=pd.DataFrame({"method": name, "forgetting": factors, "weight": weights[:, 0]})
         )
+        return np.einsum("th,toh->oh", weights[used], trials)
+
+    changes = yield from run.each_method(by_kernels)
     yield run.step("Fitting the autoregression")
     most = max(len(early.last) // 4, 1)
     orders = sorted({min(p, most, 2 * size) for p in (1, 2, 4, 8, size // 2 + 2, size + 2)})
     changes[AUTOREGRESSION], order = forecasts.autoregression(early, late, asked, orders)
     changes[PERSISTENCE] = np.zeros_like(asked.future)
-    best = min(validated, key=validated.__getitem__)
+    best = min(METHOD_NAMES, key=validated.__getitem__)
     run.settle(order=order, method=best)
     shown = {name: drawn.last + one[len(scored.last) :, 0] for name, one in changes.items()}
     changes = {name: one[: len(scored.last)] for name, one in changes.items()}

@@ -1,11 +1,13 @@
 """What the studies share: counting their steps, learning kernels, and making snapshots."""
 
 from collections.abc import Callable, Generator
-from contextlib import closing
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from copy import copy
 from dataclasses import replace
 from functools import wraps
 from itertools import islice
-from typing import Any, ParamSpec
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,10 +20,11 @@ from ushapelet.io.problems import about
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.plan import is_audio
 from ushapelet.kernels.results import Dictionary
-from ushapelet.workers import Workers, serially
+from ushapelet.workers import Workers, available_cores, serial_libraries, serially
 
 Snapshots = Generator[StudyResult, None, None]
 Settings = ParamSpec("Settings")
+Found = TypeVar("Found")
 # Most of what learning gains, it gains in these rounds. Those of sound cost far more.
 _ROUNDS, _SOUND_ROUNDS = 5, 3
 
@@ -65,8 +68,11 @@ class Run:
     def step(self, stage: str, size: float = 1.0) -> StudyResult:
         """A snapshot as a step begins."""
         snapshot = self.report(stage)
-        self._taken += size
+        self.advance(size)
         return snapshot
+
+    def advance(self, steps: float = 1.0) -> None:
+        self._taken += steps
 
     def learn(
         self, data: Dataset, method: str, count: int, length: int, **options: Any
@@ -81,8 +87,47 @@ class Run:
         with closing(snapshots):
             for number, snapshot in enumerate(islice(snapshots, rounds + 1), 1):  # noqa: B007
                 yield self.report(stage, number / (rounds + 1))
-        self._taken += 1
+        self.advance()
         return snapshot.dictionary
+
+    def each_method(
+        self, work: Callable[["Run", str], Generator[StudyResult, None, Found]]
+    ) -> Generator[StudyResult, None, dict[str, Found]]:
+        """What `work(run, method)` returns for each method's name. They run side by side.
+
+        Each has a run of its own, whose rows join this one's in the methods' order. They share
+        `rng`, so at most one may draw from it.
+        """
+        branches = {method: self._branch() for method in METHOD_NAMES}
+        found, shares = {}, dict.fromkeys(branches, 0.0)
+        threads = available_cores() if self.n_jobs in (None, -1) else self.n_jobs
+        with ExitStack() as stack:
+            lanes = {m: stack.enter_context(closing(work(run, m))) for m, run in branches.items()}
+            # Not the shared pool: its threads would all wait for blocks that none is free to take.
+            pool = ThreadPoolExecutor(threads)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            advance = serial_libraries(next)
+            pending = {pool.submit(advance, lane): method for method, lane in lanes.items()}
+            while pending:
+                future = wait(pending, return_when=FIRST_COMPLETED).done.pop()
+                method = pending.pop(future)
+                try:
+                    snapshot = future.result()
+                except StopIteration as stop:
+                    found[method] = stop.value
+                    continue
+                pending[pool.submit(advance, lanes[method])] = method
+                shares[method] = snapshot.progress * self.steps
+                yield self.report(snapshot.stage, sum(shares.values()))
+        for branch in branches.values():
+            self.advance(branch._taken)
+            self.extend(**branch._result.tables)
+        return {name: found[method] for method, name in METHOD_NAMES.items()}
+
+    def _branch(self) -> "Run":
+        branch = copy(self)
+        branch._taken, branch._result = 0.0, replace(self._result, tables={})
+        return branch
 
     def hold_out(
         self, split: Callable[..., Parts], data: Dataset, share: float, test: Any

@@ -112,6 +112,7 @@ class Outcome(pn.viewable.Viewer):
         for figure in own:
             lines = filter(None, (figure.explanation, legend(figure)))
             card.explain(figure.title, Markup("<br>").join(lines))
+            card.plot.layout.stem = f"{self.result.study}-{figure.name}"
             card.draw(figure.plot, subject=object())
 
     def _draw_table(self) -> None:

@@ -11,7 +11,7 @@ from tornado.websocket import websocket_connect
 
 _PAGES = ("Data", "Search", "Clusters", "Kernels", "Evaluate", "Export", "Project")
 START = {"Search": "Start search", "Clusters": "Find clusters", "Kernels": "Learn kernels"}
-_PATIENCE = 600  # seconds, which only end a run that hangs
+_PATIENCE = 300  # seconds, which only end a run that hangs
 
 
 def visit(url, pages, until):
@@ -22,7 +22,7 @@ def visit(url, pages, until):
         await tab.go(page)
         await tab.click(START[page])
         found = await tab.text(until)
-        tab.socket.close()
+        tab.socket.protocol.stream.close()  # with whatever is still on its way
         return found
 
     async def together():
@@ -61,7 +61,7 @@ class _LightTab:
         self._event("dom_event", model={"id": button["id"]}, node="click", data=_map({}))
 
     async def text(self, pattern):
-        while not (found := re.search(pattern, await self._receive())):
+        while not (found := re.search(pattern, str(json.loads(await self._receive())))):
             pass
         return found[0]
 
@@ -81,7 +81,11 @@ class _LightTab:
     async def _receive(self):
         message = await self.socket.read_message()
         assert message is not None, "the server closed the connection"
-        return message if isinstance(message, str) else "{}"
+        message = message if isinstance(message, str) else "{}"
+        assert not (failure := re.search(r"(Traceback \(most|Something went).*", message)), failure[
+            0
+        ]
+        return message
 
     def _event(self, name, **values):
         event = {"type": "event", "name": name, "values": _map(values)}

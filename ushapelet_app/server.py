@@ -32,6 +32,7 @@ def serve(
     port = _available(port)
     Workers.create(**machine)  # so that a missing cluster or GPU is refused now, not at each run
     with _without_garbage_collection():
+        from panel.io import state
         from panel.io.server import get_server
 
         from ushapelet_app.project.archive import from_files
@@ -63,6 +64,8 @@ def serve(
     sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
     server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then
+    # The first callback starts a lasting task of Panel's, which would keep the tab that made it.
+    server.io_loop.add_callback(state.add_periodic_callback, lambda: None, count=1)
     server.io_loop.start()
 
 

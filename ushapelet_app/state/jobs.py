@@ -20,25 +20,25 @@ class _Delivery(NamedTuple):
     snapshot: Any
 
 
-class _Worker(threading.Thread):
+class _Worker:
     """Drains one generator. It only stores what it gets: the page's thread does the rest."""
 
     def __init__(self, work: Work) -> None:
-        super().__init__(name="ushapelet-job", daemon=True)
         self.newest: _Delivery | None = None
         self.error = ""
         self.cancelled = False
         self.unpaused = threading.Event()
         self.unpaused.set()
-        self._work = work
+        # A plain thread forgets its target when it ends. Libraries keep threads, and so its data.
+        self.thread = threading.Thread(None, self._run, "ushapelet-job", [work], daemon=True)
 
     def cancel(self) -> None:
         self.cancelled = True
         self.unpaused.set()
 
-    def run(self) -> None:
+    def _run(self, work: Work) -> None:
         try:
-            with closing(self._work()) as snapshots:
+            with closing(work()) as snapshots:
                 for snapshot in snapshots:
                     self.newest = _Delivery(snapshot)
                     self.unpaused.wait()
@@ -90,7 +90,7 @@ class Job(param.Parameterized):
         self._release()
         self._worker, self._receive = _Worker(work), receive
         self._clock = time.monotonic()
-        self._worker.start()
+        self._worker.thread.start()
         self.param.update(status="running", error="", elapsed=0.0)
 
     def call(self, function: Callable[[], Any], receive: Callable[[Any], None]) -> None:
@@ -106,7 +106,7 @@ class Job(param.Parameterized):
         worker = self._worker
         if worker is None or self.status != "running":
             return
-        ended = not worker.is_alive()  # read first, so that the last snapshot is never missed
+        ended = not worker.thread.is_alive()  # read first, so that the last snapshot is never missed
         now = time.monotonic()
         self.elapsed += now - self._clock
         self._clock = now

@@ -38,7 +38,7 @@ def svg_marks(svg):
     marks = [
         mark for group in groups if "Collection" in group.get("id", "") for mark in group.iter()
     ]
-    return sum(
-        mark.get("d", "").count("L") * ("id" not in mark.attrib) + (mark.tag == _SVG + "use")
-        for mark in marks
-    )
+    # Dots of one size are uses of one outline, which has an id; others are each a curve.
+    paths = [mark.get("d", "") for mark in marks if "id" not in mark.attrib]
+    uses = sum(mark.tag == _SVG + "use" for mark in marks)
+    return uses + sum(path.count("L") + ("C" in path) for path in paths)

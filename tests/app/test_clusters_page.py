@@ -134,3 +134,5 @@ def test_days_are_shown_along_their_recording(days, open_tab):
     assert bars.loc["2024-02-03", "cluster"] == "Cluster 2"
     assert bars.loc["2024-02-03", "x: Date"].startswith("2024-02-03")
     assert b">Feb<" in tab.download("SVG")[1]
+    assert tab.download("PDF")[1].startswith(b"%PDF")
+    assert tab.download("PNG")[1].startswith(b"\x89PNG")

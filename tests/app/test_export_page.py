@@ -3,24 +3,13 @@ import zipfile
 
 import numpy as np
 import pandas as pd
-import pypdfium2
 import pytest
 from PIL import Image
 
 from dashboard_driver import Tab
+from downloads import download_figure
 from hostile import NAMES, write_table
-from rendering import svg_marks, svg_text
-
-# The figure beside a download button: its labels, its axis, and the x of its largest layer.
-ON_SCREEN = """button => {
-    const view = [...Bokeh.index.all_views()].find(view => view.el == button.getRootNode().host)
-    const figure = view.parent.model.elements[0]
-    const [low, high] = [figure.x_range.start, figure.x_range.end]
-    const layers = figure.renderers.filter(one => !["Text", "Image"].includes(one.glyph.type))
-        .map(one => one.data_source.data)
-        .map(data => [...data.x ?? data.left ?? []].filter(x => low <= x && x <= high))
-    return {label: figure.below[0].axis_label, x: layers.sort((a, b) => b.length - a.length)[0]}
-}"""
+from rendering import svg_text
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +40,8 @@ def worked(browser, server, table):
     tab.choose("Kernels", "2")
     tab.button("Learn kernels").click()
     tab.wait_for("2 kernels explain")
+    tab.go("Methods")
+    tab.button("Compare on my data").click()
     tab.button("Next: Evaluate").click()
     tab.card("questions").get_by_text("next values").click()
     tab.card("about").get_by_text("repeating the last value").wait_for()
@@ -61,27 +52,6 @@ def worked(browser, server, table):
     tab.page.close()
     assert tab.errors == []
     assert "Traceback" not in server.log[logged:], server.log[logged:]
-
-
-def download_figure(tab, button):
-    """Every format of the figure beside a button, each checked against the screen."""
-    button.click()
-    tab.button("Numbers as CSV").wait_for()
-    screen = button.evaluate(ON_SCREEN)
-    names, (svg, pdf, png, csv) = zip(
-        *map(tab.download, ("SVG", "PDF", "PNG", "Numbers as CSV")), strict=True
-    )
-    tab.page.keyboard.press("Escape")
-    tab.button("Numbers as CSV").wait_for(state="hidden")
-    assert all(name.isascii() for name in names)
-    numbers = pd.read_csv(io.BytesIO(csv), converters={1: float})
-    assert set(screen["x"]) <= set(numbers.iloc[:, 1]), names
-    page = pypdfium2.PdfDocument(pdf)[0]
-    assert screen["label"] in svg_text(svg)
-    assert screen["label"] in page.get_textpage().get_text_range()
-    assert svg_marks(svg) >= max(len(screen["x"]) // 2, 1), names
-    for picture in (Image.open(io.BytesIO(png)), page.render().to_pil()):
-        assert np.ptp(np.array(picture.convert("RGB")), axis=2).max() > 20, names
 
 
 @pytest.mark.parametrize(
@@ -98,7 +68,9 @@ def download_figure(tab, button):
         ("Kernels", "Signal", "objective timeline"),
         ("Kernels", "All kernels", "all-kernels all-spectra"),
         ("Kernels", "Chosen kernel", "aligned spectrum"),
-        ("Evaluate", "Evaluate", "prediction-1 prediction-2"),
+        ("Kernels", "U-shapelets", "kernel-orderline shapelet-spectrum"),
+        ("Kernels", "Methods", "invariant sliding"),
+        ("Project", "Project", "run-1"),
     ],
 )
 def test_each_figure_downloads_in_each_format_with_its_data(worked, page, view, cards):

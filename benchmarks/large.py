@@ -2,7 +2,7 @@
 
     python benchmarks/large.py DATA [CASE ...] [--share 0.1] [--pictures DIR]
 
-For each step: the seconds to its last update, the server's CPU seconds and peak memory, the longest
+For each step: the seconds to its last update, CPU seconds, the server's peak memory, the longest
 that the server and the browser did not answer, and what the browser was sent.
 """
 
@@ -29,6 +29,7 @@ _VIEWS = {
     "Kernels": ["All kernels", "Chosen kernel", "U-shapelets"],
     "Export": ["Figures", "Tables", "Python"],
 }
+_STALLS = ("Server stall, s", "Browser stall, s")
 _FILES = ("Download the report", "Download the workbook", "Export everything", "Save project")
 
 
@@ -98,13 +99,13 @@ def measure(browser: Browser, name: str, files: list[Path], pictures: Path | Non
     """Print a case's steps, and give its row of the summary."""
     costs: dict[str, Cost] = {}
     sizes: dict[str, int] = {}
-    print_header("Step", "Seconds", "CPU, s", "Peak, MB", "Server stall, s", "Browser", "Sent, kB")
+    print_header("Step", "Seconds", "Server CPU", "Browser CPU", "Peak, MB", *_STALLS, "Sent, kB")
     with Server() as server:
         visit, numbers = Visit(browser, server), itertools.count(1)
         visit.settle()
         for step, action in steps(visit, CASES[name], files, sizes):
             costs[step] = cost = visit.cost(action)
-            print_row(step, *cost[:2], round(cost.memory), *cost[3:5], cost.bytes_sent // 1000)
+            print_row(step, *cost[:3], round(cost.memory), *cost[4:6], cost.bytes_sent // 1000)
             if pictures and step not in _FILES:
                 stem = re.sub(r"\W+", "-", f"{name} {next(numbers):02} {step}")
                 visit.page.screenshot(path=pictures / f"{stem}.png")
@@ -140,8 +141,7 @@ def main() -> None:
                 files = CASES[name].write(args.data, Path(folder), args.share)
                 rows.append(measure(browser, name, files, args.pictures))
     print()
-    stalls, sent = ("Server stall, s", "Browser stall, s"), "Most sent in a step, MB"
-    print_header("Case", "File to report, s", "Peak, MB", *stalls, sent, "Report, MB")
+    print_header("Case", "File to report, s", "Peak, MB", *_STALLS, "Most sent, MB", "Report, MB")
     for row in rows:
         print_row(*row)
 

@@ -51,7 +51,8 @@ class Cost(NamedTuple):
     """Memory is the server's peak, in MB. A stall is the longest time without an answer."""
 
     seconds: float
-    cpu_seconds: float
+    server_cpu: float
+    browser_cpu: float
     memory: float
     server_stall: float
     browser_stall: float
@@ -101,17 +102,21 @@ class Visit(Tab):
         self.page.set_default_timeout(_PATIENCE_MS)
         self.pid, self._knocker = server.process.pid, _Knocker(server.url)
         self._knocker.start()
+        self._devtools = self.page.context.new_cdp_session(self.page)
+        self._devtools.send("Performance.enable")
 
     def cost(self, action: Callable[[], Any]) -> Cost:
         """From the action to the last update that it brings, with the server at rest again."""
         self.page.evaluate("Object.assign(meter, {bytes: 0, longest: 0})")
         forget_peak(self.pid)
         self._knocker.longest, cpu, began = 0.0, self._cpu(), time.time()
+        browser_cpu = self._browser_cpu()
         action()
         meter = self.settle()
         return Cost(
             max(meter["last"] - began, 0),
             self._cpu() - cpu,
+            self._browser_cpu() - browser_cpu,
             peak_memory(self.pid),
             self._knocker.longest,
             meter["longest"] / 1000,
@@ -165,6 +170,10 @@ class Visit(Tab):
         result.or_(failure).filter(visible=True).first.wait_for()
         if failures := failure.filter(visible=True).all_inner_texts():
             raise RuntimeError(failures[0])
+
+    def _browser_cpu(self) -> float:
+        metrics = self._devtools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
 
     def _cpu(self) -> float:
         return sum(psutil.Process(self.pid).cpu_times()[:2])

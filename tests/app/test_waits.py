@@ -74,3 +74,14 @@ def test_the_page_tells_a_long_wait_and_follows_the_settings(tab, tmp_path):
     tab.field("Length").fill("999999")
     tab.field("Length").press("Enter")
     expect(tab.status).not_to_contain_text("A run takes", timeout=90_000)
+
+
+def test_a_long_run_updates_its_page_seldom_and_at_its_end(workspace):
+    job, told = workspace.search.job, []
+    workspace.search.param.watch(lambda _: told.append(job.elapsed), "news")
+    job.status = "running"
+    for step in range(1, 2001):
+        job.elapsed = step / 20
+    assert 50 < len(told) < 75 and np.diff(told).max() < 2.1
+    job.param.update(elapsed=100.01, status="done")
+    assert told[-1] == 100.01

@@ -10,12 +10,13 @@ from ushapelet.kernels.sampling import at_most
 _SAMPLES = 1 << 19
 _ROUNDS = 3
 # The work in short runs of learning: for the study as a whole, and for each speaker or kind.
+# Prediction and structure take a few seconds on any data.
 _WORK = {
-    "advice": (6, 0),
+    "advice": (7, 0),
     "reconstruction": (4, 0),
     "noise": (7, 0),
-    "prediction": (4, 0),
-    "classification": (4, 0),
+    "prediction": (0, 0),
+    "classification": (16, 0),
     "auditory": (1, 4),
     "hearing": (2, 1),
     "subjects": (2, 1),

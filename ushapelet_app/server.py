@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Any
+from weakref import WeakSet
 
 from tornado.websocket import WebSocketClosedError
 
@@ -23,6 +24,8 @@ from ushapelet_app.state.warmup import start_warm_up
 
 _LOOPBACK = "127.0.0.1"
 _LAST_WRITE_SECONDS = 0.5
+_FREEING_MS = 5000
+_closed_tabs: WeakSet[Any] = WeakSet()
 
 
 def serve(
@@ -39,8 +42,14 @@ def serve(
 
         with stopping.reading(files):
             source = from_files(files) if files else None
+
+        def open_tab() -> Any:
+            document = state.curdoc
+            state.on_session_destroyed(lambda _: _closed_tabs.add(document))
+            return create_app(source, machine)
+
         server = get_server(
-            {"/": lambda: create_app(source, machine)},
+            {"/": open_tab},
             title="ushapelet",
             address=_LOOPBACK,
             port=port,
@@ -64,9 +73,15 @@ def serve(
     sys.setswitchinterval(0.001)  # or each step of answering a click waits 5 ms for a busy job
     server.start()
     server.io_loop.call_later(1.5, start_warm_up)  # unless a tab has asked for it by then
-    # The first callback starts a lasting task of Panel's, which would keep the tab that made it.
-    server.io_loop.add_callback(state.add_periodic_callback, lambda: None, count=1)
+    # Before any tab: the first callback starts a lasting task of Panel's, which keeps its caller.
+    server.io_loop.add_callback(state.add_periodic_callback, _free_closed_tabs, _FREEING_MS)
     server.io_loop.start()
+
+
+def _free_closed_tabs() -> None:
+    """Panel collects once after a tab closes, which is too soon if its job has yet to stop."""
+    if _closed_tabs:
+        gc.collect()
 
 
 def _end_on_signals() -> None:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ushapelet.display import Displayed
 from ushapelet.errors import InputError
+from ushapelet.memory import require_memory
 from ushapelet.timebase import TimeBase
 
 # The label of a series that a file leaves without one.
@@ -150,6 +151,8 @@ class Dataset(Displayed):
     def with_channels(self, positions: Sequence[int]) -> "Dataset":
         if list(positions) == list(range(len(self.channels))):
             return self
+        need = len(self.values) * len(positions) * self.values.itemsize
+        require_memory(need, "Choosing these channels", "Keep fewer")
         return replace(
             self,
             values=self.values.take(positions, axis=1),
@@ -233,8 +236,13 @@ def _as_floats(values: ArrayLike) -> np.ndarray:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"values of type {array.dtype}")
-        keep = array.dtype in (np.float32, np.float64)
-        return np.ascontiguousarray(array, dtype=array.dtype if keep else np.float64)
+        kind = array.dtype if array.dtype in (np.float32, np.float64) else np.dtype(float)
+        if array.dtype != kind or not array.flags.c_contiguous:
+            remedy = "Give float32 or float64 in C order, which is not copied"
+            require_memory(array.size * kind.itemsize, "Converting these values", remedy)
+        return np.ascontiguousarray(array, dtype=kind)
+    except InputError:
+        raise
     except (TypeError, ValueError) as error:
         raise InputError(
             f"The series must hold real numbers only ({error}). Remove text, dates and labels."

@@ -11,5 +11,5 @@ def unit_scale(sizes: ArrayLike) -> np.ndarray:
 
 def spread(values: np.ndarray, axis: int = -1) -> np.ndarray:
     """The population standard deviation."""
-    scale = unit_scale(np.abs(values).max(axis=axis, keepdims=True))
+    scale = unit_scale(np.abs(values).max(axis=axis, keepdims=True, initial=0))
     return np.asarray((values * scale).std(axis=axis) / scale.squeeze(axis))

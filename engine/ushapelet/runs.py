@@ -5,7 +5,7 @@ import numpy as np
 
 def counting(sizes: np.ndarray) -> np.ndarray:
     """0, 1, 2, ... within each run: [0, 1, 0, 1, 2] for sizes [2, 3]."""
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return spans(0, sizes)
 
 
 def owners(sizes: np.ndarray) -> np.ndarray:
@@ -13,6 +13,6 @@ def owners(sizes: np.ndarray) -> np.ndarray:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def spans(starts: np.ndarray | int, sizes: np.ndarray) -> np.ndarray:
     """`range(start, start + size)` of each run, end to end."""
-    return np.repeat(starts, sizes) + counting(sizes)
+    return np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)

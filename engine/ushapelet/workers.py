@@ -151,6 +151,7 @@ class _SerialLibraries(ContextDecorator):
         with self._lock:
             if not self._users:
                 self._limit = _libraries().limit(limits=1, user_api="blas")
+                _let_go()
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -158,6 +159,13 @@ class _SerialLibraries(ContextDecorator):
             self._users -= 1
             if not self._users:
                 self._limit.restore_original_limits()
+                _let_go()
+
+
+def _let_go() -> None:
+    """threadpoolctl ignores all other threads until the one that set a limit leaves a `with`."""
+    with _libraries().limit():
+        pass
 
 
 @cache

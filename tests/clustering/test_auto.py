@@ -14,6 +14,7 @@ import awkward
 import ushapelet
 from ushapelet import Dataset, InputError, TimeBase, UShapeletClustering, samples
 from ushapelet.clustering import auto
+from ushapelet.clustering.background.peeling import within_budget
 from ushapelet.clustering.measures import Covariate, Level
 from ushapelet.workers import drain
 
@@ -274,3 +275,26 @@ def test_real_gestures_are_not_taken_for_background():
     result = run(data)
     assert result.approach == "consensus"
     assert ari(data.labels, result) > 0.3
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("method", ["auto", "consensus", "split"])
+def test_the_unit_of_the_values_changes_nothing(method):
+    values = np.array(samples.hidden_patterns(48, 60, 2, background=0).series)
+    values[::2] += 3
+    usual, *others = (
+        drain(ushapelet.cluster(values * unit, method=method)) for unit in (1, 2.0**700, 2.0**-700)
+    )
+    assert usual.n_clusters > 1
+    for other in others:
+        np.testing.assert_array_equal(other.labels, usual.labels)
+        np.testing.assert_allclose(other.confidence, usual.confidence, atol=1e-4)
+        assert [e.faithfulness for e in other.explanations] == pytest.approx(
+            [e.faithfulness for e in usual.explanations]
+        )
+
+
+def test_series_too_long_for_the_budget_are_not_searched_for_patterns():
+    assert within_budget(np.full(100, 5000), [16, 128, 1024], 1)
+    assert not within_budget(np.full(100, 100_000), [16, 128, 1024], 1)
+    assert within_budget(np.full(100, 100_000), [16, 128, 1024], 16)

@@ -41,8 +41,8 @@ def test_cut_describes_its_sides_and_ignores_missing_distances():
 @pytest.mark.parametrize("mirror_bytes", [-1, 1 << 20], ids=["one way", "mirrored"])
 @pytest.mark.parametrize("trouble", awkward.TROUBLES[1:])
 def test_every_candidate_is_swept_once_with_the_right_gap(monkeypatch, trouble, mirror_bytes):
-    limits = screening._LIMITS["cpu"]._replace(mirror_bytes=mirror_bytes)
-    monkeypatch.setitem(screening._LIMITS, "cpu", limits)
+    limits = screening.LIMITS["cpu"]._replace(mirror_bytes=mirror_bytes)
+    monkeypatch.setitem(screening.LIMITS, "cpu", limits)
     data = awkward.make(3, [trouble], count=19, size=24)
     windows = Windows(Signals.of(as_dataset(data)), 9)
     results = screening.all_gaps(windows, 5, Workers.create())
@@ -53,3 +53,24 @@ def test_every_candidate_is_swept_once_with_the_right_gap(monkeypatch, trouble, 
     # Spikes and steps make many windows alike to within less than the screen resolves.
     slack = 0.004 if trouble in (awkward.spike, awkward.step, awkward.flat_tail) else 2e-4
     assert np.quantile(np.abs(np.maximum(scored.gap, 0) - np.maximum(wanted, 0)), 0.9) < slack
+
+
+@pytest.mark.parametrize("trouble", [awkward.flat_tail, awkward.gaps, awkward.ragged])
+def test_long_comparisons_are_done_in_sections_with_the_same_gaps(monkeypatch, trouble):
+    monkeypatch.setattr("ushapelet.distance.windows.SHARD_SAMPLES", 2500)
+    windows = Windows(Signals.of(as_dataset(awkward.make(3, [trouble], count=90, size=60))), 9)
+    workers = Workers.create()
+
+    def gaps():
+        swept = list(screening.sweep_gaps(windows, windows, 0.2, 5, workers))
+        series, starts, _ = screening.Scored.join(part for part, _ in swept).take(slice(40))
+        return swept + list(screening.probe_gaps(windows, series, starts, 5, workers))
+
+    whole = gaps()
+    monkeypatch.setattr(screening, "_LONGEST_UNIT_WORK", 0)
+    monkeypatch.setitem(screening.LIMITS, "cpu", screening._Limits(1 << 20, 1e5, 0))
+    cut = gaps()
+    assert len(cut) > 4 * len(whole)
+    assert sum(count for _, count in cut) == pytest.approx(sum(count for _, count in whole))
+    joined = (screening.Scored.join(part for part, _ in parts) for parts in (cut, whole))
+    np.testing.assert_array_equal(*joined)

@@ -115,7 +115,7 @@ def test_every_correlation_equals_the_oracle(data, length):
 )
 def test_every_gap_equals_the_processors(monkeypatch, troubles, count, size, length):
     monkeypatch.setattr("ushapelet.distance.windows.SHARD_SAMPLES", 20_000)
-    monkeypatch.setitem(screening._LIMITS, "cuda", screening._Limits(32 << 20, 1e11, -1))
+    monkeypatch.setitem(screening.LIMITS, "cuda", screening._Limits(32 << 20, 1e11, -1))
     data = awkward.make(1, troubles, count, size)
     found = errors(gaps_on("cuda", data, length), gaps_on("cpu", data, length))
     assert np.quantile(found, 0.999) < 2e-4

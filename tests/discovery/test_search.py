@@ -218,3 +218,23 @@ NOISE = np.random.default_rng(0).normal(size=(6, 30))
 def test_bad_input_names_its_cause(data, options, cause):
     with pytest.raises(InputError, match=cause):
         run(data, **options)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_the_values_changes_nothing(unit):
+    values = np.array(samples.hidden_patterns(30, 60).series)
+    usual, scaled = run(values, 12).best, run(values * unit, 12).best
+    assert scaled.candidate == usual.candidate
+    np.testing.assert_allclose(scaled.orderline, usual.orderline, atol=1e-9)
+
+
+def test_a_race_over_many_shards_comes_close_to_the_exact_gap(monkeypatch):
+    data = samples.hidden_patterns(1200, 60, pattern_length=20)
+    exact = run(data, 20, "exact")
+    monkeypatch.setattr("ushapelet.distance.windows.SHARD_SAMPLES", 3000)
+    monkeypatch.setattr("ushapelet.discovery.screening._LONGEST_UNIT_WORK", 1e6)
+    monkeypatch.setattr("ushapelet.discovery.search.OPENING_WORK", 1e6)
+    one, two = (list(ushapelet.search(data, 20, effort=2e-3, n_jobs=n)) for n in (1, 2))
+    assert list(map(outline, one)) == list(map(outline, two))
+    assert all(a.progress <= b.progress for a, b in pairwise(one))
+    assert one[-1].best.gap > 0.97 * exact.best.gap

@@ -11,7 +11,7 @@ from ushapelet.kernels import loops, seeding
 from ushapelet.kernels.encoding import encode, reconstruct
 from ushapelet.kernels.pursuit import RULES, Rules, Tally, codebook, encode_tape, framed
 from ushapelet.kernels.results import Dictionary
-from ushapelet.kernels.tape import Reel, cut
+from ushapelet.kernels.tape import Reel, cut, resting_levels
 
 
 def setting(seed, sizes, lengths, channels=1, gaps=False):
@@ -117,3 +117,13 @@ def test_known_events_are_found_at_their_times_and_amplitudes_in_a_long_recordin
     assert events["kernel"].tolist() == which.tolist()
     np.testing.assert_allclose(events["amplitude"], amplitudes, rtol=1e-4)
     np.testing.assert_allclose(reconstruct(model, signal + 7).series[0], signal + 7, atol=1e-4)
+
+
+def test_resting_levels_are_each_series_own_median_or_floor():
+    rng = np.random.default_rng(0)
+    series = [rng.normal(size=(size, 2)) for size in (31, 5, 31, 0, 31, 5)]
+    series[2][:4, 1] = np.nan
+    for floor, parts in ((False, 2), (True, 10)):
+        known = [np.sort(one[~np.isnan(one)]) for both in series for one in both.T]
+        expected = [one[len(one) // parts] if len(one) else 0 for one in known]
+        assert resting_levels(Dataset.from_series(series), floor).ravel().tolist() == expected

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ushapelet.clustering.assignment import UNMATCHED, Assigner, Assignment, assign_in_chunks
-from ushapelet.clustering.background.peeling import Peeler, may_be_background
+from ushapelet.clustering.background.peeling import Peeler, may_be_background, within_budget
 from ushapelet.clustering.background.templates import Templates
 from ushapelet.clustering.consensus.classifier import too_few_differ
 from ushapelet.clustering.consensus.ensemble import Consensus, choose_count
@@ -104,25 +104,26 @@ class AutoClustering:
         if np.count_nonzero(sizes >= 20) < _FEWEST_FOR_PATTERNS:
             return None
         lengths = [n for n in ladder(sizes) if n <= _LONGEST_PATTERN_SHARE * np.median(sizes)]
-        channels = [one.dithered(rng) for one in standardised(data.take(panel))]
-        if not lengths or not all(may_be_background(one, rng) for one in channels):
+        tried, effort = self._settings.lengths or lengths, self._settings.effort
+        if not lengths or not within_budget(sizes, tried, effort):
             return None
-        peeler = Peeler(
-            channels, self._settings.lengths or lengths, self._settings.effort, rng, self._workers
-        )
+        channels = [one.dithered(rng) for one in standardised(data.take(panel))]
+        if not all(may_be_background(one, rng) for one in channels):
+            return None
+        peeler = Peeler(channels, tried, effort, rng, self._workers)
         note = "Looking for patterns that stand out from noise."
         yield from self._follow(peeler.run_round(), note, 0.02, 0.15)
         if not peeler.promising:
             return None
         self._show(panel, peeler.labels)
         yield from self._follow(peeler.run_round(), "Looking for rarer patterns.", 0.15, 0.25)
-        if peeler.patterns and peeler.leaves_background():
-            self._show(panel, peeler.labels)
-            yield from self._follow(
-                peeler.drop_chance(), "Comparing with surrogate data.", 0.25, 0.35
-            )
-            return peeler if peeler.patterns else None
-        return None
+        note = "Comparing with surrogate data."
+        checking = self._follow(peeler.leaves_background(), note, 0.25, 0.25)
+        if not peeler.patterns or not (yield from checking):
+            return None
+        self._show(panel, peeler.labels)
+        yield from self._follow(peeler.drop_chance(), note, 0.25, 0.35)
+        return peeler if peeler.patterns else None
 
     def _by_consensus(self, k: int | None) -> Steps:
         consensus = self._consensus
@@ -140,8 +141,11 @@ class AutoClustering:
         if k is None:
             if self._method == "auto" and not (yield from self._test_structure()):
                 return self._one_kind(rules) if rules else _Finding("", _NO_STRUCTURE)
+            shown = 0
             for share in consensus.scan():
-                self._show(self._panel, consensus.tallies[choose_count(consensus.tallies)].labels)
+                if shown < len(tallies := consensus.tallies):
+                    self._show(self._panel, tallies[choose_count(tallies)].labels)
+                    shown = len(tallies)
                 yield self._report("Trying each number of clusters.", 0.55 + 0.3 * share)
         tally = yield from self._vote(k or choose_count(consensus.tallies), 0.55 if k else 0.85)
         # A few series that stand clearly apart say more than a weak division of all the others.
@@ -233,7 +237,9 @@ class AutoClustering:
             for found in explainer.explain(
                 range(len(model.names)), self._settings.lengths, self._matters, by_shape
             ):
-                self._state = replace(self._state, explanations=(*self._state.explanations, found))
+                if found:
+                    explanations = (*self._state.explanations, found)
+                    self._state = replace(self._state, explanations=explanations)
                 yield self._state
         yield replace(
             self._state,

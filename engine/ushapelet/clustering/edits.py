@@ -130,7 +130,8 @@ def merge(result: ClusterSnapshot, data: Any, clusters: Iterable[int]) -> Cluste
         result.labels + 1
     ]
     explanations = [replace(result.explanations[c], cluster=moved[c]) for c in kept]
-    (explanations[joined[0]],) = Explainer(data, labels, 0, Workers.create()).explain(joined[:1])
+    explainer = Explainer(data, labels, 0, Workers.create())
+    (explanations[joined[0]],) = filter(None, explainer.explain(joined[:1]))
     return _applied(
         result,
         replace(result, explanations=tuple(explanations)),

@@ -11,7 +11,7 @@ from ushapelet.clustering.consensus.ensemble import Consensus
 from ushapelet.clustering.consensus.rare import has_valley
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, within
 
 _VOTERS, _FEWEST_VOTERS = 100, 20
 _COUNTS = (2, 3, 5)
@@ -29,19 +29,22 @@ def has_structure(
     for curves in standardised(data):
         yield 0.0
         shapes, steps = (np.random.default_rng([seed, purpose]) for purpose in (2, 3))
-        if not contrast(curves, shapes, True).is_noise or differ_in_roughness(curves, steps):
+        found = yield from within(contrast(curves, shapes, True), 0, 0)
+        if not found.is_noise or (yield from within(differ_in_roughness(curves, steps), 0, 0)):
             return True
     if len(data) < _FEWEST_VOTERS:
         return False
     # Each test above may be too weak alone where channels and lengths all point the same way.
     sample = data.take(np.random.default_rng([seed, 4]).permutation(len(data))[:_VOTERS])
     channels = standardised(sample)
-    real = _agreement(sample, channels, seed, workers)
+    real = yield from within(_agreement(sample, channels, seed, workers), 0, 0)
     for number in range(_SURROGATE_SETS):
-        yield (number + 1) / (_SURROGATE_SETS + 1)
+        done = (number + 1) / (_SURROGATE_SETS + 1)
+        yield done
         # The same draws in every channel keep the noise of related channels related.
         made = [surrogate(one, np.random.default_rng([seed, 5, number]), True) for one in channels]
-        chance = _agreement(sample, [one.standardised() for one in made], seed, workers)
+        voting = _agreement(sample, [one.standardised() for one in made], seed, workers)
+        chance = yield from within(voting, done, done)
         if real < max(_RATIO * chance, chance + _LEAD):
             return False
     return True
@@ -51,10 +54,13 @@ def standardised(data: Dataset) -> list[Curves]:
     return [Curves.of(data, channel).standardised() for channel in range(len(data.channels))]
 
 
-def _agreement(like: Dataset, channels: list[Curves], seed: int, workers: Workers) -> float:
+def _agreement(
+    like: Dataset, channels: list[Curves], seed: int, workers: Workers
+) -> Generator[float, None, float]:
     values = np.column_stack([one.values for one in channels])
     consensus = Consensus(replace(like, values=values, starts=channels[0].starts), seed, workers)
-    for _ in consensus.measure((), ("shape", "timing")):
-        pass
-    counts = _COUNTS if consensus.views else ()
-    return sum(consensus.quick_vote(k).agreement for k in counts) / len(_COUNTS)
+    yield from consensus.measure((), ("shape", "timing"))
+    total = 0.0
+    for k in _COUNTS if consensus.views else ():
+        total += (yield from consensus.vote(k, thorough=False)).agreement
+    return total / len(_COUNTS)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ushapelet.clustering.marks import possible_marks
 from ushapelet.clustering.measures import (
     PARTS,
     Condition,
@@ -18,18 +19,16 @@ from ushapelet.clustering.measures import (
 )
 from ushapelet.clustering.results import Explanation
 from ushapelet.dataset import Dataset
-from ushapelet.discovery.curves import Curves, pooling_for
+from ushapelet.discovery.curves import Curves
 from ushapelet.discovery.results import Candidate, Shapelet
-from ushapelet.discovery.sampling import bank_lengths, lively_candidates
+from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.discovery.scoring import verify
-from ushapelet.distance.probe import probe_distances
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows, holds_candidate
+from ushapelet.magnitudes import spread
 from ushapelet.workers import Workers
 
-_SAMPLE = 500
-_CANDIDATES = (12, 192, 64)  # for a cluster at least, for all together, for a cluster at most
-_MOST_SAMPLES = 48
+_SAMPLE, SAMPLE_VALUES = 500, 6_000_000
 _MOST_CONDITIONS = 3
 # A further condition must add this much faithfulness.
 _WORTHWHILE = 0.025
@@ -71,7 +70,7 @@ class Explainer:
         self._data, self._labels, self._workers = data, labels, workers
         self._rng = np.random.default_rng(seed)
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        most = max(8, _SAMPLE // len(groups))
+        most = max(8, min(_SAMPLE, int(SAMPLE_VALUES / data.lengths.mean())) // len(groups))
         self._sample = np.sort(np.concatenate([self._rng.permutation(g)[:most] for g in groups]))
         sizes = np.bincount(labels + 1)[labels[self._sample] + 1]
         self._weights = np.maximum(sizes / most, 1)
@@ -84,7 +83,8 @@ class Explainer:
         lengths: Sequence[int] = (),
         aspects: Iterable[str] = ("shape", "level", "covariates"),
         prefer_shape: bool = True,
-    ) -> Iterator[Explanation]:
+    ) -> Iterator[Explanation | None]:
+        """An explanation for each cluster, with None at the pauses between steps."""
         sample, labels = self._data.take(self._sample), self._labels[self._sample]
         curves = [Curves.of(sample, channel) for channel in range(len(sample.channels))]
         sizes = (
@@ -92,22 +92,19 @@ class Explainer:
             or [n for n in bank_lengths(sample.lengths) if n >= 8]
             or bank_lengths(sample.lengths)
         )
-        blocks = [
-            (curves[c], c, n, int(self._rng.integers(2**31)))
-            for c in range(len(curves))
-            for n in sizes
-        ]
-        shapes = [
-            o for found in self._workers.stream(_shape_options, labels, blocks) for o in found
-        ]
+        marked = yield from possible_marks(curves, sizes, labels, self._rng, self._workers)
+        shapes = [_Option(mark, False, values, labels[mark.series]) for mark, values in marked]
         others = list(_other_options(sample, curves, set(aspects)))
         own = {c: [option for option in shapes if option.cluster == c] for c in np.unique(labels)}
-        marks = {c: self._best(options, labels == c)[0] for c, options in own.items() if options}
+        marks = {}
+        for cluster in filter(own.get, own):
+            marks[cluster] = self._best(own[cluster], labels == cluster)[0]
+            yield None
         for cluster in clusters:
             lacks = [mark._replace(above=True) for c, mark in marks.items() if c != cluster]
             pool = own.get(cluster, []) + lacks if "shape" in aspects else []
             chosen, either = self._choose(pool, others, labels == cluster, prefer_shape)
-            yield self._on_all(cluster, marks.get(cluster), chosen, either)
+            yield from self._on_all(cluster, marks.get(cluster), chosen, either)
 
     def _best(
         self,
@@ -151,10 +148,11 @@ class Explainer:
 
     def _on_all(
         self, cluster: int, mark: _Option | None, chosen: list[_Option], either: bool
-    ) -> Explanation:
+    ) -> Iterator[Explanation | None]:
         members, weights = self._labels == cluster, np.ones(len(self._labels))
         conditions, shapelets, selected = [], [], None
         for option in chosen:
+            yield None
             shapelet = self._shapelet(option)
             measure: Measure
             if shapelet:
@@ -179,7 +177,7 @@ class Explainer:
         explanation = Explanation(
             cluster, shown, float(limit), tuple(conditions), tuple(shapelets), either, selected
         )
-        return scored(explanation, self._labels)
+        yield scored(explanation, self._labels)
 
     def _shapelet(self, option: _Option) -> Shapelet | None:
         if not isinstance(option.what, Candidate):
@@ -215,38 +213,11 @@ def best_thresholds(
     low, high = np.nan_to_num(ordered[rows, best]), np.nan_to_num(following[rows, best])
     filled = np.where(np.isnan(values), high[:, np.newaxis], values)
     sides = np.where(members, -1 / max(1, members.sum()), 1 / max(1, (~members).sum()))
-    return scores[rows, best], (low + high) / 2, filled @ sides / (filled.std(axis=1) + 1e-300)
+    return scores[rows, best], (low + high) / 2, filled @ sides / (spread(filled) + 1e-300)
 
 
 def _joined(so_far: np.ndarray | None, holds: np.ndarray, either: bool) -> np.ndarray:
     return holds if so_far is None else (so_far | holds if either else so_far & holds)
-
-
-def _shape_options(labels: np.ndarray, block: tuple[Curves, int, int, int]) -> list[_Option]:
-    curves, channel, length, seed = block
-    pooling, rng, clusters = (
-        pooling_for(length, _MOST_SAMPLES),
-        np.random.default_rng(seed),
-        np.unique(labels),
-    )
-    curves, samples = curves.pooled(pooling), length // pooling
-    count = int(np.clip(_CANDIDATES[1] / len(clusters), _CANDIDATES[0], _CANDIDATES[2]))
-    windows = curves.windows(samples)
-    drawn = [
-        lively_candidates(windows.among(np.flatnonzero(labels == c)), count, rng)
-        for c in clusters[clusters >= 0]
-    ]
-    if not drawn:
-        return []
-    rows, starts, queries = map(np.concatenate, zip(*drawn, strict=True))
-    orderlines = np.full((len(queries), len(labels)), np.nan)
-    orderlines[:, windows.series] = probe_distances(windows, queries)
-    return [
-        _Option(
-            Candidate(row, start * pooling, samples * pooling, channel), False, values, labels[row]
-        )
-        for row, start, values in zip(rows, starts, orderlines, strict=True)
-    ]
 
 
 def _other_options(sample: Dataset, channels: list[Curves], aspects: set[str]) -> Iterator[_Option]:
@@ -264,5 +235,5 @@ def _other_options(sample: Dataset, channels: list[Curves], aspects: set[str]) -
     typical = np.nanmax([0, *(np.nanmax(curves.spreads(), initial=0) for curves in channels)])
     for measure, values in measured:
         known = values[~np.isnan(values)]
-        if len(known) and known.std() > (0 if isinstance(measure, Covariate) else 1e-3 * typical):
+        if len(known) and spread(known) > (0 if isinstance(measure, Covariate) else 1e-3 * typical):
             yield from (_Option(measure, above, values) for above in (False, True))

@@ -1,5 +1,6 @@
 """Single numbers that say something of a series, and conditions on them that a person can read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -59,8 +60,10 @@ class Level:
         return known_mean(grid[:, self.begin : self.end], axis=1)
 
     def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
-        grids = (Curves.of(data.take(part), self.channel).on_grid(PARTS) for part in chunks(data))
-        return np.concatenate([self.of(grid) for grid in grids])
+        return _in_chunks(self._of_curves, self.channel, data, workers)
+
+    def _of_curves(self, curves: Curves) -> np.ndarray:
+        return self.of(curves.on_grid(PARTS))
 
     def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
         size = int(np.median(data.lengths))
@@ -82,8 +85,7 @@ class Spread:
     channel: int
 
     def measure(self, data: Dataset, workers: Workers) -> np.ndarray:
-        parts = (Curves.of(data.take(part), self.channel).spreads() for part in chunks(data))
-        return np.concatenate(list(parts))
+        return _in_chunks(Curves.spreads, self.channel, data, workers)
 
     def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
         bound = _bound(above, threshold, data.units[self.channel])
@@ -100,6 +102,20 @@ class Covariate:
 
     def phrase(self, data: Dataset, above: bool, threshold: float) -> str:
         return f"has {self.name} {_bound(above, threshold, '')}"
+
+
+def _in_chunks(
+    measure: Callable[[Curves], np.ndarray], channel: int, data: Dataset, workers: Workers
+) -> np.ndarray:
+    parts = workers.stream(_measure_chunk, (measure, channel, data), chunks(data))
+    return np.concatenate(list(parts))
+
+
+def _measure_chunk(
+    shared: tuple[Callable[[Curves], np.ndarray], int, Dataset], positions: np.ndarray
+) -> np.ndarray:
+    measure, channel, data = shared
+    return measure(Curves.of(data.take(positions), channel))
 
 
 def covariate(data: Dataset, name: str) -> np.ndarray:

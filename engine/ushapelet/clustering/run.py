@@ -3,10 +3,9 @@
 from collections.abc import Generator, Iterable
 from typing import Any
 
-from ushapelet import checks
 from ushapelet.clustering.auto import AutoClustering
-from ushapelet.clustering.consensus.views import ASPECTS
 from ushapelet.clustering.cost import clustering_need
+from ushapelet.clustering.request import Request
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.clustering.split import split
 from ushapelet.dataset import as_dataset
@@ -14,10 +13,7 @@ from ushapelet.discovery.lengths import Length
 from ushapelet.discovery.search import choose_lengths
 from ushapelet.discovery.settings import SearchSettings
 from ushapelet.distance.signals import Signals
-from ushapelet.errors import InputError
 from ushapelet.workers import Where, Workers
-
-METHODS = ("auto", "consensus", "split")
 
 
 def cluster(
@@ -44,27 +40,17 @@ def cluster(
     """
     data = as_dataset(data)
     settings = SearchSettings.check(data, length, strategy, balance, effort, random_state)
-    method = checks.one_of("method", method, METHODS)
-    named = [matters] if isinstance(matters, str) else list(ASPECTS if matters is None else matters)
-    chosen = {checks.one_of("thing that matters", name, ASPECTS) for name in named}
-    if not chosen:
-        raise InputError(f"Something must matter. Choose from: {', '.join(ASPECTS)}.")
-    if method == "split" and "shape" not in chosen:
-        raise InputError('Method "split" goes by shape. Let shape matter, or use another method.')
-    if chosen == {"covariates"} and data.covariates.empty:
-        raise InputError("The series have no covariates. Let shape, level or timing matter.")
-    if n_clusters is not None:
-        n_clusters = checks.cluster_count(n_clusters, len(data))
-    need = clustering_need(data, n_clusters, method, settings)
+    request = Request.check(data, n_clusters, method, matters)
+    need = clustering_need(data, request, settings)
     need.require("This clustering", "Use fewer or shorter series, or fewer channels")
     workers = Workers.create(n_jobs, executor, device)
 
     def run() -> Generator[ClusterSnapshot, None, None]:
-        if method == "split":
-            yield from split(data, settings, workers, n_clusters)
+        if request.method == "split":
+            yield from split(data, settings, workers, request.n_clusters)
             return
         choose_lengths([Signals.of(data, c) for c in range(len(data.channels))], settings.lengths)
-        aspects = tuple(aspect for aspect in ASPECTS if aspect in chosen)
-        yield from AutoClustering(data, method, aspects, settings, workers).run(n_clusters)
+        clustering = AutoClustering(data, request.method, request.matters, settings, workers)
+        yield from clustering.run(request.n_clusters)
 
     return run()

@@ -1,6 +1,6 @@
 """The paper's clustering (section 3.4.2): peel off the near side of the best u-shapelet, repeat."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -36,7 +36,8 @@ def split(
     splitter = _Splitter(data, n_clusters, replace(settings, places=1), workers)
     for snapshot in splitter.run():
         yield snapshot
-    yield replace(splitter.conclude(snapshot), regroup=partial(split, data, settings, workers))
+    result = yield from splitter.conclude(snapshot)
+    yield replace(result, regroup=partial(split, data, settings, workers))
 
 
 class _Splitter:
@@ -93,7 +94,7 @@ class _Splitter:
             self._place_remainder()
         yield self._snapshot(reason, 1.0)
 
-    def conclude(self, last: ClusterSnapshot) -> ClusterSnapshot:
+    def conclude(self, last: ClusterSnapshot) -> Generator[ClusterSnapshot, None, ClusterSnapshot]:
         rules = [
             shape_rule(rule.cluster, shapelet, rule.threshold, self.data)
             for rule, shapelet in zip(self.rules, self.shapelets, strict=True)
@@ -110,9 +111,9 @@ class _Splitter:
         if poor:
             explainer = Explainer(self.data, self.labels, self.settings.seed, self.workers)
             for found in explainer.explain(poor, self.lengths, ["shape"]):
-                explanations[found.cluster] = max(
-                    found, self.rules[found.cluster], key=lambda e: e.faithfulness
-                )
+                if found and found.faithfulness >= self.rules[found.cluster].faithfulness:
+                    explanations[found.cluster] = found
+                yield last
         return replace(
             last,
             note=f"{summary(self.labels, len(rules))} {last.note}" if rules else last.note,

@@ -77,8 +77,11 @@ def unusual(
     )
     scales = [(channel, length) for channel in range(len(data.channels)) for length in lengths]
 
-    parts, blocks = [], chunks(data)
-    for part in Workers.create(n_jobs).stream(_extremes, (data, references, scales), blocks):
+    channels = (Curves.of(data.take(references), c) for c in range(len(data.channels)))
+    stillest = [1e-3 * np.nanmax(curves.spreads(), initial=1e-300) for curves in channels]
+
+    parts, blocks, shared = [], chunks(data), (data, references, scales, stillest)
+    for part in Workers.create(n_jobs).stream(_extremes, shared, blocks):
         parts.append(part)
         yield UnusualSnapshot((), len(parts) / (len(blocks) + 1))
     values, starts = (np.concatenate(column) for column in zip(*parts, strict=True))
@@ -111,20 +114,19 @@ def _beyond_usual(values: np.ndarray) -> np.ndarray:
 
 
 def _extremes(
-    shared: tuple[Dataset, np.ndarray, list[tuple[int, int]]], positions: np.ndarray
+    shared: tuple[Dataset, np.ndarray, list[tuple[int, int]], list[float]], positions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """(series, scale and reason): each series' most extreme value, and where its window starts."""
-    data, references, scales = shared
-    others = np.setdiff1d(references, positions)
-    part = data.take(np.concatenate([positions, others]))
-    compared = np.flatnonzero(np.isin(np.concatenate([positions, others]), references))
+    data, references, scales, stillest = shared
+    together = np.concatenate([positions, np.setdiff1d(references, positions)])
+    own, part = data.take(positions), data.take(together)
+    compared = np.flatnonzero(np.isin(together, references))
     values, starts = [], []
     for channel, length in scales:
-        curves = Curves.of(part, channel)
-        for profile in _profiles(curves, length, len(positions), compared):
-            matrix = np.nan_to_num(
-                Curves(profile, curves.lengths).padded()[: len(positions)], nan=-np.inf
-            )
+        curves = Curves.of(own, channel)
+        novelty = _novelty(part, channel, length, len(own), compared)
+        for profile in _profiles(curves, length, novelty, stillest[channel]):
+            matrix = np.nan_to_num(Curves(profile, curves.lengths).padded(), nan=-np.inf)
             matrix[matrix < -1e300] = -np.inf
             values.append(matrix.max(axis=1))
             starts.append(matrix.argmax(axis=1))
@@ -132,33 +134,40 @@ def _extremes(
 
 
 def _profiles(
-    curves: Curves, length: int, count: int, compared: np.ndarray
+    curves: Curves, length: int, novelty: np.ndarray, stillest: float
 ) -> Iterator[np.ndarray]:
-    """For each of REASONS, a value for the window at each place; NaN where none starts."""
+    """For each of REASONS, a value for the window at each place; NaN where none starts.
+
+    A constant series counts as having the spread `stillest`.
+    """
     standard, whole = curves.standardised(), np.where(curves.whole_windows(length), 1, np.nan)
     level, spread = standard.running_moments(length)
     steps = Curves(np.append(np.diff(standard.values), 0), curves.lengths)
     roughness = np.log((steps.running_moments(length - 1)[1] + 1e-3) / (spread + 1e-3))
-    yield _novelty(standard, length, count, compared) * spread * whole
+    yield novelty * spread * whole
     scale = np.repeat(curves.spreads(), curves.lengths)
     level = level * scale + np.repeat(curves.means(), curves.lengths)
-    spread = np.log(
-        (spread + 1e-3) * np.where(scale > 0, scale, 1e-3 * np.nanmax(scale, initial=1e-300))
-    )
+    spread = np.log((spread + 1e-3) * np.where(scale > 0, scale, stillest))
     for profile in (level, -level, spread, -spread, -roughness, roughness):
         yield profile * whole
 
 
-def _novelty(standard: Curves, length: int, count: int, compared: np.ndarray) -> np.ndarray:
+def _novelty(
+    data: Dataset, channel: int, length: int, count: int, compared: np.ndarray
+) -> np.ndarray:
     """The distance from each window of the first `count` series to the `compared` series."""
-    pooling = pooling_for(length, _MOST_SAMPLES)
-    pooled, novelty = standard.pooled(pooling), np.full(len(standard.values), np.nan)
-    windows = pooled.windows(length // pooling)
+    pooling, novelty = (
+        pooling_for(length, _MOST_SAMPLES),
+        np.full(data.lengths[:count].sum(), np.nan),
+    )
+    if np.median(data.lengths // pooling) > _MOST_POOLED_SAMPLES:
+        return novelty
+    standard = Curves.of(data, channel).standardised()
+    windows = standard.pooled(pooling).windows(length // pooling)
     targets = windows.among(compared)
-    if len(targets) > 1 and np.median(pooled.lengths) <= _MOST_POOLED_SAMPLES:
-        for group in groups_of(windows.among(np.arange(count))):
-            swept = sweep_all(targets, group)
-            real = ~np.isnan(swept.scales)
-            places = standard.starts[swept.series[real]] + swept.starts[real] * pooling
-            novelty[places] = np.sqrt(np.maximum(2 - 2 * swept.with_others().max(axis=0)[real], 0))
+    for group in groups_of(windows.among(np.arange(count))) if len(targets) > 1 else ():
+        swept = sweep_all(targets, group)
+        real = ~np.isnan(swept.scales)
+        places = standard.starts[swept.series[real]] + swept.starts[real] * pooling
+        novelty[places] = np.sqrt(np.maximum(2 - 2 * swept.with_others().max(axis=0)[real], 0))
     return novelty

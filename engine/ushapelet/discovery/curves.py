@@ -1,9 +1,11 @@
 """One channel of some series, standardised and coarsened for comparison at long lengths."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from ushapelet.compiling import loop
 from ushapelet.dataset import Dataset
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
@@ -48,17 +50,20 @@ class Curves:
 
     def means(self) -> np.ndarray:
         """The mean of each series; NaN where it has no value."""
-        return _run_means(self.values, self.lengths)
+        return self._run_means(self.starts, self.lengths)
 
     def centred(self) -> "Curves":
         return Curves(self.values - np.repeat(self.means(), self.lengths), self.lengths)
 
     def spreads(self) -> np.ndarray:
-        return np.sqrt(_run_means(self.centred().values ** 2, self.lengths))
+        spreads = np.empty(len(self.lengths))
+        _spreads(self.values, self.starts, np.array(self.lengths), self.means(), spreads)
+        return spreads
 
     def standardised(self) -> "Curves":
-        spreads = np.repeat(self.spreads(), self.lengths)
-        return Curves(self.centred().values / np.where(spreads > 0, spreads, 1), self.lengths)
+        spreads, values = self.spreads(), self.centred().values
+        values /= np.repeat(np.where(spreads > 0, spreads, 1), self.lengths)
+        return Curves(values, self.lengths)
 
     def dithered(self, rng: np.random.Generator) -> "Curves":
         """Standardised series with faint noise, so that a flat background is noise too."""
@@ -76,14 +81,11 @@ class Curves:
             return self
         lengths = self.lengths // factor
         firsts = np.repeat(self.starts, lengths) + factor * counting(lengths)
-        sums = np.add.reduceat(
-            np.append(self.values, 0), np.stack([firsts, firsts + factor], 1).ravel()
-        )
-        return Curves(sums[::2] / factor, lengths)
+        return Curves(self._run_means(firsts, np.full(len(firsts), factor), factor), lengths)
 
     def differenced(self) -> "Curves":
-        later = counting(self.lengths) > 0
-        return Curves(np.diff(self.values, prepend=0)[later], np.maximum(self.lengths - 1, 0))
+        across = self.starts[self.lengths > 0][1:] - 1
+        return Curves(np.delete(np.diff(self.values), across), np.maximum(self.lengths - 1, 0))
 
     def prepared(self, pooling: int, differenced: bool) -> "Curves":
         return self.pooled(pooling).differenced() if differenced else self.pooled(pooling)
@@ -93,8 +95,7 @@ class Curves:
         edges = np.outer(self.lengths, np.arange(points + 1)) // points
         sizes = np.maximum(np.diff(edges), self.lengths[:, np.newaxis] > 0).ravel()
         firsts = (self.starts[:, np.newaxis] + edges[:, :-1]).ravel()
-        parts = self.values[spans(firsts, sizes)]
-        return _run_means(parts, sizes).reshape(-1, points)
+        return self._run_means(firsts, sizes).reshape(-1, points)
 
     def padded(self) -> np.ndarray:
         """(series, sample), with NaN after each series' end."""
@@ -104,11 +105,9 @@ class Curves:
 
     def running_moments(self, length: int) -> tuple[np.ndarray, np.ndarray]:
         """Mean and standard deviation of the window that starts at each place in `values`."""
-        filled = np.concatenate([[0], np.nan_to_num(self.values), np.zeros(length - 1)])
-        sums, squares = np.cumsum(filled), np.cumsum(filled**2)
-        mean = (sums[length:] - sums[:-length]) / length
-        variance = (squares[length:] - squares[:-length]) / length - mean**2
-        return mean, np.sqrt(np.maximum(variance, 0))
+        mean, spread = np.empty((2, len(self.values)))
+        _running_moments(self.values, length, mean, spread)
+        return mean, spread
 
     def whole_windows(self, length: int) -> np.ndarray:
         """Whether a window with no missing value starts at each place in `values`."""
@@ -121,6 +120,12 @@ class Curves:
     def windows(self, length: int, series: np.ndarray | None = None) -> Windows:
         values = self.values[:, np.newaxis]
         return Windows(Signals.over(values, self.starts, self.lengths), length, series)
+
+    def _run_means(self, firsts: np.ndarray, sizes: np.ndarray, least: int = 1) -> np.ndarray:
+        """The mean of each run of `values`; NaN where fewer than `least` of them are known."""
+        means = np.empty(len(firsts))
+        _means(self.values, firsts, np.array(sizes), least, means)
+        return means
 
     def _bridged(self) -> "Curves":
         missing = np.isnan(self.values)
@@ -148,8 +153,53 @@ def known_mean(values: np.ndarray, axis: int) -> np.ndarray:
     return np.where(known, values, 0).sum(axis=axis) / np.where(counts, counts, np.nan)
 
 
-def _run_means(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(values)
-    runs = owners(lengths)[known]
-    counts = np.bincount(runs, minlength=len(lengths))
-    return np.bincount(runs, values[known], len(lengths)) / np.where(counts, counts, np.nan)
+@loop
+def _means(
+    values: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, least: int, means: np.ndarray
+) -> None:
+    for run in range(len(firsts)):
+        total, count = 0.0, 0
+        for value in values[firsts[run] : firsts[run] + sizes[run]]:
+            if not np.isnan(value):
+                total, count = total + value, count + 1
+        means[run] = total / count if count >= least else np.nan
+
+
+@loop
+def _spreads(
+    values: np.ndarray,
+    firsts: np.ndarray,
+    sizes: np.ndarray,
+    means: np.ndarray,
+    spreads: np.ndarray,
+) -> None:
+    """Deviations are scaled by a power of two, so that their squares overflow in no unit."""
+    for series in range(len(firsts)):
+        own = values[firsts[series] : firsts[series] + sizes[series]]
+        mean, peak, total, count = means[series], 1e-300, 0.0, 0
+        for value in own:
+            peak = abs(value - mean) if abs(value - mean) > peak else peak
+        scale = math.ldexp(1.0, -math.frexp(peak)[1])
+        for value in own:
+            if not np.isnan(value):
+                total, count = total + ((value - mean) * scale) ** 2, count + 1
+        spreads[series] = np.sqrt(total / count) / scale
+
+
+@loop
+def _running_moments(
+    values: np.ndarray, length: int, means: np.ndarray, spreads: np.ndarray
+) -> None:
+    """From the sums up to a window's end and up to its start. What is missing counts as 0."""
+    sum_ahead = squares_ahead = sum_behind = squares_behind = 0.0
+    for last in range(len(values) + length - 1):
+        if last < len(values) and not np.isnan(values[last]):
+            sum_ahead, squares_ahead = sum_ahead + values[last], squares_ahead + values[last] ** 2
+        first = last - length + 1
+        if first >= 0:
+            means[first] = (sum_ahead - sum_behind) / length
+            variance = (squares_ahead - squares_behind) / length - means[first] ** 2
+            spreads[first] = np.sqrt(max(variance, 0.0))
+            if not np.isnan(values[first]):
+                sum_behind += values[first]
+                squares_behind += values[first] ** 2

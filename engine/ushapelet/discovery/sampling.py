@@ -4,6 +4,7 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.distance.windows import Windows, draw_candidates
+from ushapelet.magnitudes import spread
 
 _LENGTH_SHARES = (0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 0.85)
 _SHORTEST = 5
@@ -30,5 +31,5 @@ def lively_candidates(
     """Series, starts and values of candidates drawn in proportion to how much they vary."""
     sources, starts = draw_candidates(windows, 8 * count, rng)
     values = windows.signals.cut(sources, starts, windows.length)
-    kept = np.argsort(rng.exponential(size=len(values)) / values.std(axis=1))[:count]
+    kept = np.argsort(rng.exponential(size=len(values)) / spread(values))[:count]
     return sources[kept], starts[kept], values[kept]

@@ -30,7 +30,7 @@ class _Limits(NamedTuple):
 
 
 # A unit of about a tenth of a second keeps Stop prompt.
-_LIMITS = {"cpu": _Limits(32 << 20, 1.5e9, 320 << 20), "cuda": _Limits(1 << 30, 1e11, -1)}
+LIMITS = {"cpu": _Limits(32 << 20, 1.5e9, 320 << 20), "cuda": _Limits(1 << 30, 1e11, -1)}
 # Less work than this is hardly worth a hand-over, and more than that is done in sections.
 _SMALL_UNIT_WORK, _LONGEST_UNIT_WORK = 2e8, 4e9
 _SHORTEST_PIECE = 12
@@ -66,7 +66,7 @@ def probe_gaps(
 ) -> Gaps:
     """Score the given candidates on the series of `targets`."""
     work = probe_work(targets)
-    affordable = min(_SMALL_UNIT_WORK / work, _LIMITS["cpu"].block_bytes / 4 / len(targets))
+    affordable = min(_SMALL_UNIT_WORK / work, LIMITS["cpu"].block_bytes / 4 / len(targets))
     size = SORT_LANES * int(np.clip(affordable / SORT_LANES, 1, 8))
     batches = ([(series[i : i + size], starts[i : i + size])] for i in range(0, len(series), size))
     return _gaps(_probe_all, targets, batches, size * work, balance, workers)
@@ -82,8 +82,8 @@ def _probe_all(targets: Windows, chosen: tuple[np.ndarray, np.ndarray]) -> Swept
 
 def longest_piece(targets: Windows, device: str = "cpu") -> int:
     """The most windows of a piece whose sweep over `targets` fits a unit's memory and time."""
-    by_memory = _LIMITS[device].block_bytes / (4 * LANES * len(targets))
-    by_time = max(_LIMITS[device].unit_work / (LANES * targets.total), 2 * targets.length)
+    by_memory = LIMITS[device].block_bytes / (4 * LANES * len(targets))
+    by_time = max(LIMITS[device].unit_work / (LANES * targets.total), 2 * targets.length)
     return max(_SHORTEST_PIECE, int(min(by_memory, by_time)))
 
 
@@ -91,7 +91,7 @@ def sweep_gaps(
     targets: Windows, sources: Windows, share: float, balance: float, workers: Workers
 ) -> Gaps:
     """Score a share of the candidates of `sources` on the series of `targets`."""
-    groups, limits = groups_of(sources, share), _LIMITS[workers.device]
+    groups, limits = groups_of(sources, share), LIMITS[workers.device]
     most = limits.block_bytes / 4 / len(targets)
     if workers.device == "cuda":
         from ushapelet.discovery.gpu_gap import GpuScreen
@@ -118,7 +118,7 @@ def _gaps(
     if work <= _LONGEST_UNIT_WORK or workers.remote:
         yield from _counted(workers.stream(_batch_unit, (compare, targets, balance), batches))
         return
-    count = math.ceil(work / _LIMITS["cpu"].unit_work / len(targets.shards))
+    count = math.ceil(work / LIMITS["cpu"].unit_work / len(targets.shards))
     sections = list(product(targets.shards, range(count), [count]))
     blocks = ((one, section) for batch in batches for one in batch for section in sections)
     results = workers.stream(_section_unit, (compare, targets), blocks)
@@ -174,7 +174,7 @@ def _score(swept: Swept, balance: float) -> Scored:
 
 def all_gaps(windows: Windows, balance: float, workers: Workers) -> Iterator[tuple[Scored, float]]:
     """Score every candidate on every series. Each result comes with its share of the work."""
-    room = _LIMITS[workers.device].mirror_bytes
+    room = LIMITS[workers.device].mirror_bytes
     if len(windows.shards) == 1 and MirrorStore.bytes_for(pack := windows.pack(0)) <= room:
         later = np.cumsum(pack.windows.sum(axis=1)[::-1])[::-1]
         work = np.diff(pack.term_rows) * later

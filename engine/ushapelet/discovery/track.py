@@ -23,6 +23,7 @@ from ushapelet.discovery.work import (
     SUSH_SHARE,
     exact_work,
     probe_work,
+    race_piece,
     sample_size,
     sweep_work,
 )
@@ -33,7 +34,6 @@ from ushapelet.workers import Workers, within
 _SAMPLE_GROWTH = 4
 _FEWEST_SURVIVORS = 16
 _SWEEP_SHARE = 0.7
-_PLACES = 256
 _POLISH_ROUNDS = 3
 # Runners-up are looked at again after work of at least this size, and 100 times their own cost.
 _REVIEW_WORK = 5e9
@@ -86,8 +86,7 @@ class Track:
         affordable = min(self.windows.total, work / sweep_work(sample))
         wanted = max(len(sample), int(np.ceil(len(self.windows) * affordable / self.windows.total)))
         series = self.windows.sample(wanted, self._rng).series
-        # Where little is affordable, short pieces spread it over more places.
-        longest = min(longest_piece(sample), max(2 * sample.length, int(affordable / _PLACES)))
+        longest = min(longest_piece(sample), race_piece(sample.length, affordable, LANES))
         sources = Windows(self.windows.signals, sample.length, series, longest)
         share = min(1, affordable / sources.total)
         results = sweep_gaps(sample, sources, share, self._balance, self._workers)

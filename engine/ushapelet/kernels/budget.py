@@ -12,12 +12,14 @@ from ushapelet.errors import InputError
 from ushapelet.kernels.encoding import coder_for, events_in
 from ushapelet.kernels.loops import Events
 from ushapelet.kernels.results import Dictionary
+from ushapelet.memory import require_memory
 from ushapelet.runs import spans
 from ushapelet.workers import Workers
 
 # The threshold is halved this often before a series is given up: 72 dB.
 _HALVINGS = 12
 _ROUNDING = 1e-6
+_RANKING_BYTES = 28  # for each value, at the least
 
 
 class Ranking(NamedTuple):
@@ -66,6 +68,8 @@ def rank(
     dictionary: Dictionary, data: Dataset, budgets: np.ndarray, tolerance: float, workers: Workers
 ) -> Ranking:
     """Plain greedy pursuit of each series, with a threshold that is halved until it has enough."""
+    need = _RANKING_BYTES * data.lengths.sum() * len(data.channels)
+    require_memory(need, "Encoding to a budget or tolerance", "Take a part of the data at a time")
     coder = coder_for(dictionary, data)
     (signal, origins), parts = coder.canvas(), coder.reel.everything()
     values = data.values[spans(data.starts, data.lengths)]

@@ -15,7 +15,10 @@ from ushapelet.kernels.loops import Codebook, Events
 from ushapelet.kernels.pursuit import RULES, Tally, codebook, encode_tape, framed
 from ushapelet.kernels.results import Dictionary
 from ushapelet.kernels.tape import Pieces, Reel, resting_levels
+from ushapelet.memory import require_memory
 from ushapelet.workers import Workers
+
+_REBUILT_BYTES = 12  # for each value: the result, and the canvas
 
 
 class Coder(NamedTuple):
@@ -150,6 +153,8 @@ def reconstruct(
     What is missing in the data is missing in the reconstruction.
     """
     data = as_dataset(data)
+    need = _REBUILT_BYTES * data.lengths.sum() * len(data.channels)
+    require_memory(need, "Rebuilding this data", "Take a part of it at a time")
     events = encode(dictionary, data) if events is None else events
     if kernels is not None:
         chosen = [whole_number("kernel", k, 0, len(dictionary) - 1) for k in kernels]

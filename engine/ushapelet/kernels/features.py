@@ -18,6 +18,7 @@ from ushapelet.kernels.learning import learn
 from ushapelet.kernels.plan import SHORTEST
 from ushapelet.kernels.results import METHODS
 from ushapelet.kernels.sampling import at_most
+from ushapelet.memory import require_memory
 from ushapelet.workers import Workers, drain
 
 MEASURES = ("distance", "size", "level")
@@ -63,7 +64,14 @@ class FeatureBank:
 
     def transform(self, data: Any, n_jobs: int | None = None) -> np.ndarray:
         """A row of norm 1 for each series, which depends on no other series."""
-        return np.vstack(list(self.rows(as_dataset(data), Workers.create(n_jobs))))
+        data, done = as_dataset(data), 0
+        require_memory(
+            4 * len(data) * len(self.mean), "This table of features", "Take fewer series at a time"
+        )
+        table = np.empty((len(data), len(self.mean)), np.float32)
+        for rows in self.rows(data, Workers.create(n_jobs)):
+            table[done : done + len(rows)], done = rows, done + len(rows)
+        return table
 
     def rows(self, data: Dataset, workers: Workers) -> Iterator[np.ndarray]:
         """`transform`, some series at a time."""

@@ -1,6 +1,6 @@
 """Learn kernels (section 3.1 of Heidari Kapourchali's thesis), as a generator of snapshots."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -138,26 +138,27 @@ def _seeds(
     return seeds, lengths[: len(seeds)].copy()
 
 
-def _from_clusters(trainer: Trainer) -> State:
-    """A second start for sparse coding, from a short spherical clustering.
+def _from_clusters(trainer: Trainer) -> Iterator[State]:
+    """The path to a second start for sparse coding, from a short spherical clustering.
 
     Signed, overlapping events can build a shape from halves of others, and learning then keeps the
     halves. Clustering finds whole shapes, but spends two kernels on one that has either sign.
     """
     clustering = replace(trainer, method="spherical")
-    clusters = clustering.tried(clustering.start(_seeds(clustering, [], None)[0]))
-    return trainer.start(clusters.atoms)
+    for clusters in clustering.tried([clustering.start(_seeds(clustering, [], None)[0])]):
+        yield clusters
+    yield trainer.start(clusters.atoms)
 
 
-def _escapes(trainer: Trainer, state: State, kept: set[int]) -> Iterator[State]:
-    """Ways out of a local minimum. Atoms that are `kept` are not replaced."""
+def _escapes(trainer: Trainer, state: State, kept: set[int]) -> Iterator[Iterable[State]]:
+    """Paths out of a local minimum. Atoms that are `kept` are not replaced."""
     if trainer.method != "spherical":
         yield trainer.thinned(state)
     if order := [k for k in trainer.weakest(state) if k not in kept]:
         idle = trainer.idle(state)
-        yield trainer.reseed(state, idle or order[:1], rare=True)
+        yield [trainer.reseed(state, idle or order[:1], rare=True)]
         for weak in np.resize(order, _SWAPS):
-            yield trainer.reseed(state, idle or [weak])
+            yield [trainer.reseed(state, idle or [weak])]
 
 
 def _snapshots(
@@ -181,15 +182,16 @@ def _snapshots(
             drift=drift,
         )
 
-    yield report("learning")
+    yield (shown := report("learning"))
     kept = set(range(given))
-    escapes: Iterator[State] = iter(())
+    escapes: Iterator[Iterable[State]] = iter(())
     while len(objective) <= max_rounds:
         if converged or (len(objective) == _RACE and trainer.method == "sparse" and not given):
-            start = next(escapes, None) if converged else _from_clusters(trainer)
-            if start is None:
+            path = next(escapes, None) if converged else _from_clusters(trainer)
+            if path is None:
                 break
-            trial = trainer.tried(start)
+            for trial in trainer.tried(path):  # noqa: B007 - the last is kept
+                yield shown
             if trial.cost < min(objective[-_SLOPE_POINTS:]) * (1 - tol):
                 state, converged = trial, False
         else:
@@ -201,7 +203,7 @@ def _snapshots(
             converged = not idle and levelled([*objective, state.cost], tol)
             escapes = islice(_escapes(trainer, state, kept), _ESCAPING // state.atoms.size + 1)
         objective.append(state.cost)
-        yield report("reseeding" if converged else "learning")
+        yield (shown := report("reseeding" if converged else "learning"))
     if prune:
         trainer, state = trainer.pruned(state)
     for _ in range(SETTLING_ROUNDS):

@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from ushapelet.compiling import loop
 from ushapelet.dataset import Dataset
 from ushapelet.kernels.loops import BLOCK
 from ushapelet.runs import counting, owners, spans
@@ -41,8 +43,25 @@ def cut(data: Dataset, size: int) -> Pieces:
 
 def read(data: Dataset, pieces: Pieces, levels: np.ndarray) -> np.ndarray:
     """The pieces' (sample, channel) values less their series' levels, in float64."""
-    rows = spans(data.starts[pieces.series] + pieces.first, pieces.size)
-    return data.values.take(rows, axis=0) - np.repeat(levels[pieces.series], pieces.size, axis=0)
+    values, result = data.values.view(), np.empty((len(data.channels), pieces.size.sum()))
+    values.flags.writeable = False  # as a mapped file is, so that the loop compiles once for both
+    firsts = data.starts[pieces.series] + pieces.first
+    _read(values, firsts, np.array(pieces.size), levels[pieces.series], result)
+    return result.T  # a channel's samples lie together, which makes sums over them quick
+
+
+@loop
+def _read(
+    values: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, levels: np.ndarray, out: np.ndarray
+) -> None:
+    done = 0
+    for piece in range(len(firsts)):
+        rows = values[firsts[piece] : firsts[piece] + sizes[piece]]
+        for channel in range(len(out)):
+            target = out[channel, done:]
+            for k in range(len(rows)):
+                target[k] = rows[k, channel] - levels[piece, channel]
+        done += len(rows)
 
 
 def resting_levels(data: Dataset, floor: bool) -> np.ndarray:
@@ -51,17 +70,26 @@ def resting_levels(data: Dataset, floor: bool) -> np.ndarray:
     It is the median or, in a long series that dwells to one side of that, the level where it
     dwells. With `floor` it is the lowest tenth. A very long series is judged by a seeded sample.
     """
-    levels, channels = np.zeros((len(data), len(data.channels))), np.arange(len(data.channels))
-    for series, (start, size) in enumerate(zip(data.starts, data.lengths, strict=True)):
-        values = data.values[start : start + size]
+    levels = np.zeros((len(data), len(data.channels)))
+    for size, alike in pd.RangeIndex(len(data)).groupby(data.lengths).items():
+        places = np.arange(min(size, _LEVEL_SAMPLES))
         if size > _LEVEL_SAMPLES:
-            values = values[np.sort(np.random.default_rng(0).integers(size, size=_LEVEL_SAMPLES))]
-        if size:
-            ordered, counts = np.sort(values, axis=0), len(values) - np.isnan(values).sum(axis=0)
-            levels[series] = ordered[counts // (10 if floor else 2), channels]
-            for channel in () if floor else channels[counts >= _ENOUGH_FOR_A_MODE]:
-                levels[series, channel] = _dwelling(ordered[: counts[channel], channel])
+            places = np.sort(np.random.default_rng(0).integers(size, size=_LEVEL_SAMPLES))
+        step = max(1, _TAPE // max(1, len(places) * len(data.channels)))
+        for first in range(0, len(alike) if size else 0, step):
+            batch = np.asarray(alike[first : first + step])
+            values = data.values.take(data.starts[batch, np.newaxis] + places, axis=0)
+            signals = values.transpose(0, 2, 1).reshape(-1, len(places))
+            levels[batch] = _levels(signals, floor).reshape(len(batch), -1)
     return np.nan_to_num(levels)
+
+
+def _levels(signals: np.ndarray, floor: bool) -> np.ndarray:
+    ordered, counts = np.sort(signals, axis=1), np.count_nonzero(~np.isnan(signals), axis=1)
+    levels = ordered[np.arange(len(signals)), counts // (10 if floor else 2)]
+    for row in () if floor else np.flatnonzero(counts >= _ENOUGH_FOR_A_MODE):
+        levels[row] = _dwelling(ordered[row, : counts[row]])
+    return levels
 
 
 def _dwelling(ordered: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """The steps that the three methods share: encode a batch, update, score and reseed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -17,6 +17,7 @@ from ushapelet.kernels.updates import on_the_grid, update
 from ushapelet.workers import Workers
 
 _STEPS_A_ROUND = 3
+_TRIAL_ROUNDS = 2
 _DUPLICATE = 0.97
 # As a share of what the average atom explains.
 _NEGLIGIBLE = 0.12
@@ -78,18 +79,23 @@ class Trainer:
                 background = background + left / np.maximum(count, 1) * (1 if whole else 0.5)
         return self.score(atoms, background, evidence)
 
-    def tried(self, state: State) -> State:
-        """After enough rounds to judge a start or a swap."""
-        return self.round(self.round(state))
+    def tried(self, path: Iterable[State]) -> Iterator[State]:
+        """The states of a path, and then of enough rounds to judge where it has led."""
+        for state in path:
+            yield state
+        for _ in range(_TRIAL_ROUNDS):
+            state = self.round(state)
+            yield state
 
-    def thinned(self, state: State) -> State:
-        """Learned again from the strong events alone.
+    def thinned(self, state: State) -> Iterator[State]:
+        """A path that learns again from the strong events alone.
 
         An atom that blends two waveforms survives while weak events of the others patch it up.
         """
         strict = replace(self, threshold=2 * self.threshold)
-        atoms = strict.tried(strict.score(state.atoms, state.background, state.evidence)).atoms
-        return self.score(atoms, state.background, state.evidence)
+        for trial in strict.tried([strict.score(state.atoms, state.background, state.evidence)]):
+            yield trial
+        yield self.score(trial.atoms, state.background, state.evidence)
 
     def settled(self, state: State) -> State:
         """After a round that forgets nothing, from atoms moved onto the grid of their events."""

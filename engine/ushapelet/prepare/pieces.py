@@ -7,18 +7,21 @@ import pandas as pd
 
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
+from ushapelet.memory import require_memory
 from ushapelet.prepare.clock import is_cut, moments, offsets
 from ushapelet.runs import owners, spans
 
 MAX_PIECES = 5_000_000
+_PIECE_BYTES = 120  # at the least, for its row of the table as it is made
 
 
 def refuse_too_many(count: float) -> None:
+    remedy = "Take longer steps, or a shorter recording"
     if count > MAX_PIECES:
         raise InputError(
-            f"This cut would make {count:,.0f} series, and the limit is {MAX_PIECES:,}. "
-            "Take longer steps, or a shorter recording."
+            f"This cut would make {count:,.0f} series, and the limit is {MAX_PIECES:,}. {remedy}."
         )
+    require_memory(_PIECE_BYTES * count, "This cut", remedy)
 
 
 def intervals(series: np.ndarray, samples: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
+from ushapelet.memory import require_memory
 from ushapelet.prepare.clock import is_cut
 from ushapelet.timebase import TimeBase
 
@@ -18,11 +19,12 @@ CHUNK = 1 << 20
 def allocate(data: Dataset, lengths: np.ndarray, width: int) -> Dataset:
     """Series like those of `data` with new lengths, in a new buffer that is yet to be filled."""
     size = float(np.sum(lengths, dtype=float)) * width
+    remedy = "Choose a lower rate, or take this step before cutting"
     if size > max(MAX_VALUES, data.values.size):
         raise InputError(
-            f"This step would make {size:,.0f} values, and the limit is {MAX_VALUES:,}. "
-            "Choose a lower rate, or take this step before cutting."
+            f"This step would make {size:,.0f} values, and the limit is {MAX_VALUES:,}. {remedy}."
         )
+    require_memory(size * data.values.itemsize, "This step", remedy)
     lengths = lengths.astype(np.int64)
     values = np.empty((lengths.sum(), width), dtype=data.values.dtype)
     return replace(data, values=values, starts=np.cumsum(lengths) - lengths, lengths=lengths)

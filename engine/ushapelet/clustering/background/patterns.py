@@ -12,7 +12,7 @@ from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.curves import Curves, known_mean, pooling_for
 from ushapelet.discovery.screening import Scored, groups_of
 from ushapelet.discovery.shortlist import Shortlist
-from ushapelet.discovery.work import sweep_work
+from ushapelet.discovery.work import Extent, Size, sweep_work
 from ushapelet.distance.matching import match
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe_matches
@@ -133,6 +133,21 @@ def sketch_patterns(
     return list(different(_averaged(windows, field.real, scale, *places, pooling)))
 
 
+def can_sketch(sizes: np.ndarray, length: int, budget: float) -> bool:
+    """Whether the budget allows any seeds in series of these sizes, or in their differences."""
+    pooling = pooling_for(length, _MOST_SAMPLES)
+    kinds = (Size.of(sizes // pooling - lost, length // pooling) for lost in (0, 1))
+    return any(len(kind) and _seeding_sizes(kind, budget)[1] for kind in kinds)
+
+
+def _seeding_sizes(among: Extent, budget: float) -> tuple[int, int]:
+    """How many series to sweep over, and how many to take candidates from: 0 if too few."""
+    pairs = budget / (sweep_work(among) * among.total / len(among) ** 2)
+    targets = min(len(among), int(np.clip(np.sqrt(5 * pairs), *_TARGETS)))
+    enough = pairs / targets >= min(_SOURCES[0], targets)
+    return targets, int(min(pairs / targets, _SOURCES[1])) if enough else 0
+
+
 def _seeds(
     among: Windows, real: int, budget: float, rng: np.random.Generator, workers: Workers
 ) -> Scored:
@@ -140,11 +155,11 @@ def _seeds(
 
     The gap will not do: for a rare pattern, the candidate's own zero swamps the near side.
     """
-    pairs = budget / (sweep_work(among) * among.total / len(among) ** 2)
-    sample = among.sample(int(np.clip(np.sqrt(5 * pairs), *_TARGETS)), rng)
-    if pairs / len(sample) < min(_SOURCES[0], len(sample)):
+    targeted, affordable = _seeding_sizes(among, budget)
+    sample = among.sample(targeted, rng)
+    if not affordable:
         return Scored.join([])
-    sources = sample.sample(int(min(pairs / len(sample), _SOURCES[1])), rng)
+    sources = sample.sample(affordable, rng)
     made = np.arange(real, len(among.signals))[:_SEED_SURROGATES]
     targets = Windows(among.signals, among.length, np.concatenate([sample.series, made]))
     shortlist = Shortlist(among.length)

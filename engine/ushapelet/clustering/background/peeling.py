@@ -11,6 +11,7 @@ from ushapelet.clustering.background.patterns import (
     Field,
     Pattern,
     Scale,
+    can_sketch,
     different,
     halves,
     refine,
@@ -20,7 +21,7 @@ from ushapelet.clustering.background.structure import contrast
 from ushapelet.clustering.background.surrogates import surrogate
 from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.curves import Curves
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, finish
 
 _SURROGATES = 150
 _BUDGET = 1.2e10
@@ -39,8 +40,17 @@ _MOST_DOUBTFUL = 0.1
 
 def may_be_background(standard: Curves, rng: np.random.Generator) -> bool:
     """A quick test: outside their liveliest stretch, are the series at all like one noise?"""
-    found = contrast(_without_liveliest(standard), rng, quick=True)
+    found = finish(contrast(_without_liveliest(standard), rng, quick=True))
     return found.sharing_ratio < 1.1 and found.variety_ratio < 2.2
+
+
+def within_budget(sizes: np.ndarray, lengths: Sequence[int], effort: float) -> bool:
+    """Whether series of these sizes can be searched at any of the lengths."""
+    return any(can_sketch(sizes, length, _budget(lengths, effort)) for length in lengths)
+
+
+def _budget(lengths: Sequence[int], effort: float) -> float:
+    return _BUDGET * effort / (2 * len(lengths))
 
 
 def _without_liveliest(curves: Curves) -> Curves:
@@ -65,7 +75,7 @@ class Peeler:
     ) -> None:
         self._channels, self._rng, self._workers = channels, rng, workers
         self._scales = [Scale(*s) for s in product(range(len(channels)), lengths, (False, True))]
-        self._budget = _BUDGET * effort / (2 * len(lengths))
+        self._budget = _budget(lengths, effort)
         self._count = len(channels[0].lengths)
         self.patterns: list[Pattern] = []
 
@@ -77,7 +87,7 @@ class Peeler:
     def promising(self) -> bool:
         return any(pattern.gains.sum() > _LEAST_GAIN for pattern in self.patterns)
 
-    def leaves_background(self) -> bool:
+    def leaves_background(self) -> Generator[float, None, bool]:
         """Whether the patterns explain the data: all else is noise, and no class hides in it."""
         unmatched = np.flatnonzero(self.labels == UNMATCHED)
         standing = np.max([pattern.standing for pattern in self.patterns], axis=0)
@@ -98,7 +108,10 @@ class Peeler:
         )
         if len(unmatched) >= 2 * SMALLEST_GROUP:
             rests += [channel.take(unmatched) for channel in self._channels]
-        return all(contrast(rest, self._rng).is_background for rest in rests)
+        for rest in rests:
+            if not (yield from contrast(rest, self._rng)).is_background:
+                return False
+        return True
 
     def noise(self) -> list[Curves]:
         """The channels with every match of the patterns taken out."""
@@ -116,6 +129,7 @@ class Peeler:
         if not self.patterns:
             noise = list(map(_without_liveliest, noise))
         fields = self._fields(self._channels, noise)
+        yield 0.0
         kept = self._compete(fields, self.patterns)
         if kept:  # series that are explained poorly may hold a pattern that is only similar
             standing, labels = (
@@ -133,6 +147,7 @@ class Peeler:
             kept += halves(
                 fields[pattern.template.scale.channel], pattern, labels == index, self._rng
             )
+            yield 1.0
         self.patterns = _select(kept)
         self.patterns = _select(
             self._compete(self._fields(self._channels, self.noise()), self.patterns)

@@ -1,5 +1,6 @@
 """Whether series differ from surrogates: in sharing patterns, or in differing among themselves."""
 
+from collections.abc import Generator
 from itertools import product
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ushapelet.clustering.background.surrogates import surrogate
 from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.sampling import bank_lengths, lively_candidates
 from ushapelet.distance.probe import probe_matches
+from ushapelet.distance.windows import Windows
 
 _MOST_SERIES = 150
 _MOST_SAMPLES_IN_ALL = 60_000
@@ -51,26 +53,34 @@ class Contrast(NamedTuple):
 
 def contrast(
     standard: Curves, rng: np.random.Generator, keep_course: bool = False, quick: bool = False
-) -> Contrast:
-    """`quick` is good for the ratios only."""
+) -> Generator[float, None, Contrast]:
+    """`quick` is good for the ratios only. Yields the share of the work that is done."""
     count = int(np.clip(_MOST_SAMPLES_IN_ALL / standard.lengths.mean(), 30, _MOST_SERIES))
     real = standard.take(rng.permutation(len(standard.lengths))[: count // 3 if quick else count])
     sets = 1 if quick else _SURROGATE_SETS
-    together = Curves.join([real, *(surrogate(real, rng, keep_course) for _ in range(sets))])
-    count = len(real.lengths)
+    parts, count = [real], len(real.lengths)
+    for _ in range(sets):
+        parts.append(surrogate(real, rng, keep_course))
+        yield 0.0
+    sizes = np.tile(real.lengths, len(parts))
     # The first draw is the real series. Each other takes one surrogate of every series.
     origins = np.vstack([np.zeros(count, int), rng.integers(1, 1 + sets, (_RESAMPLES, count))])
-    draws = np.zeros((len(origins), len(together.lengths)))
+    draws = np.zeros((len(origins), len(sizes)))
     np.put_along_axis(draws, np.arange(count) + count * origins, 1, axis=1)
     sharing, variety = [], []
     # Longer windows are all alike in wandering series, and their statistics too unsteady to test.
-    lengths = bank_lengths(together.lengths)
-    lengths = [n for n in lengths if n <= max(lengths[0], _LONGEST_SHARE * together.lengths.mean())]
-    for length, differenced in product(lengths, (False, True)):
+    lengths = bank_lengths(sizes)
+    lengths = [n for n in lengths if n <= max(lengths[0], _LONGEST_SHARE * sizes.mean())]
+    for done, (length, differenced) in enumerate(product(lengths, (False, True))):
         pooling = pooling_for(length, _MOST_SAMPLES)
-        planes = _measures(
-            together.prepared(pooling, differenced), max(3, length // pooling), count, rng
-        )
+        samples, measured = max(3, length // pooling), []
+        for part in parts:
+            yield done / (2 * len(lengths))
+            windows = part.prepared(pooling, differenced).windows(samples)
+            if part is real:
+                sources, _, queries = lively_candidates(windows, _QUERIES, rng)
+            measured.append(_measures(windows, sources, queries))
+        planes = np.concatenate(measured, axis=1)
         known = (~np.isnan(planes[0, :count])).sum(axis=0)
         if len(known) and known.min() >= 3:
             mean = draws @ np.nan_to_num(planes) / known
@@ -80,15 +90,18 @@ def contrast(
     return Contrast(*_standing(sharing), *_standing(variety))
 
 
-def differ_in_roughness(standard: Curves, rng: np.random.Generator) -> bool:
+def differ_in_roughness(standard: Curves, rng: np.random.Generator) -> Generator[float, None, bool]:
     """Whether some series are rough where others are smooth, more than among surrogates.
 
     Series too short to hold distinct u-shapelets can still show this.
     """
     count = min(_ROUGHNESS_SERIES, max(30, int(_MOST_SAMPLES_IN_ALL / standard.lengths.mean())))
     real = standard.take(rng.permutation(len(standard.lengths))[:count])
-    made = (surrogate(real, rng, keep_course=True) for _ in range(_ROUGHNESS_SETS))
-    score, ratio = _standing([np.array([_shared_roughness(one) for one in (real, *made)])])
+    measured = [_shared_roughness(real)]
+    for done in range(_ROUGHNESS_SETS):
+        yield done / _ROUGHNESS_SETS
+        measured.append(_shared_roughness(surrogate(real, rng, keep_course=True)))
+    score, ratio = _standing([np.array(measured)])
     return score > _ROUGHNESS_SCORE and ratio > _ROUGHNESS_RATIO
 
 
@@ -102,15 +115,13 @@ def _shared_roughness(curves: Curves) -> float:
     return float(np.log((np.linalg.svd(columns, compute_uv=False)[:2] ** 2).mean() + 1e-9))
 
 
-def _measures(curves: Curves, length: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """(distance and log presence, series, query) for u-shapelets of the first `count` series."""
-    windows = curves.windows(length)
-    sources, _, queries = lively_candidates(windows.among(np.arange(count)), _QUERIES, rng)
-    found = probe_matches(windows, queries)
-    planes = np.full((2, len(curves.lengths), len(queries)), np.nan)
-    presence = np.log(found.presence / curves.lengths[windows.series, np.newaxis] + 1e-4)
+def _measures(windows: Windows, sources: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """(distance and log presence, series, query); NaN in a query's source or its surrogate."""
+    found, sizes = probe_matches(windows, queries), windows.signals.lengths
+    planes = np.full((2, len(sizes), len(queries)), np.nan)
+    presence = np.log(found.presence / sizes[windows.series, np.newaxis] + 1e-4)
     planes[:, windows.series] = found.distance, presence
-    planes[:, (np.arange(len(curves.lengths)) % count)[:, np.newaxis] == sources] = np.nan
+    planes[:, sources, np.arange(len(queries))] = np.nan
     return planes
 
 

@@ -7,7 +7,7 @@ from ushapelet.discovery.curves import Curves
 _MOST_LAGS = 12
 # Coefficients that sum to within this many samples' worth of 1 are those of a random walk.
 _UNIT_ROOT = 16
-_FITTED_WINDOWS = 50_000
+_FITTED_WINDOWS, _MOST_SHUFFLED = 50_000, 500_000
 # Distinct values for each sample.
 _COARSE = 0.2
 
@@ -87,6 +87,8 @@ def _autoregression(
     matrix: np.ndarray, lags: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     windows = np.lib.stride_tricks.sliding_window_view(matrix, lags + 1, axis=1)
+    # Shuffling every window of long series would cost more than all the rest.
+    windows = windows[:, :: max(1, matrix.size // _MOST_SHUFFLED) | 1]
     rows, starts = np.nonzero(~np.isnan(windows[..., 0] + windows[..., -1]))
     chosen = rng.permutation(len(rows))[:_FITTED_WINDOWS]
     windows = windows[rows[chosen], starts[chosen]]

@@ -20,7 +20,7 @@ from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View, build_view, plan_views
 from ushapelet.clustering.consensus.voting import Tally, agreements, cast_votes, tally
 from ushapelet.dataset import Dataset
-from ushapelet.workers import Workers
+from ushapelet.workers import Workers, finish, within
 
 _COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 26, 34, 45, 60)
 _FINEST_STEP_BELOW = 20
@@ -45,11 +45,12 @@ class Consensus:
     def measure(self, lengths: tuple[int, ...], matters: tuple[str, ...]) -> Iterator[float]:
         panel, rng = self._panel, np.random.default_rng(self._seed)
         covariates = tuple(panel.covariates) if "covariates" in matters else ()
-        self._bank = draw_bank(panel, lengths if "shape" in matters else None, covariates, rng)
+        drawing = draw_bank(panel, lengths if "shape" in matters else None, covariates, rng)
+        self._bank = yield from within(drawing, 0, 0.1)
         parts, blocks = [], chunks(panel)
         for part in self._workers.stream(_extract_chunk, (self._bank, panel), blocks):
             parts.append(part)
-            yield 0.5 * len(parts) / len(blocks)
+            yield 0.1 + 0.4 * len(parts) / len(blocks)
         features = {key: np.vstack([part.pop(key) for part in parts]) for key in list(parts[0])}
         plans, sizes = plan_views(features, matters), features.pop(SIZE)
         self._known = has_values(features)
@@ -64,16 +65,12 @@ class Consensus:
             used = dict.fromkeys(key for view in views for key in view.plan.keys)
             self._oddness = oddness(scores[key] for key in used)
 
-    def vote(self, k: int) -> Generator[float, None, Tally]:
+    def vote(self, k: int, thorough: bool = True) -> Generator[float, None, Tally]:
         votes = []
-        for cast in self._workers.stream(cast_votes, (k, self._seed, True), self.views):
+        for cast in self._workers.stream(cast_votes, (k, self._seed, thorough), self.views):
             votes.append(cast)
             yield len(votes) / len(self.views)
         return tally(self.views, votes, k, self._seed)
-
-    def quick_vote(self, k: int) -> Tally:
-        votes = self._workers.stream(cast_votes, (k, self._seed, False), self.views)
-        return tally(self.views, list(votes), k, self._seed)
 
     def scan(self) -> Iterator[float]:
         """Tally every likely number of clusters."""
@@ -87,10 +84,11 @@ class Consensus:
 
     def _tally(self, counts: list[int]) -> Iterator[float]:
         counts = [k for k in counts if k not in self.tallies]
-        results = self._workers.stream(_quick_tally, (self.views, self._seed), counts)
-        for done, (k, result) in enumerate(zip(counts, results, strict=True), 1):
+        for done, k in enumerate(counts):
+            voting = self.vote(k, thorough=False)
+            result = yield from within(voting, done / len(counts), (done + 1) / len(counts))
             self.tallies = dict(sorted({**self.tallies, k: result}.items()))
-            yield done / len(counts)
+            yield (done + 1) / len(counts)
 
     def settle(
         self, result: Tally, k: int, rare: list[np.ndarray]
@@ -120,7 +118,7 @@ class Consensus:
             return voted
         near = int(np.clip(count // (2 * k), 3, _LINKS))
         table = partial(links, self.views, result.view_weights, near=near)
-        finer = (self.tallies.get(2 * k) or self.quick_vote(2 * k)).labels
+        finer = (self.tallies.get(2 * k) or finish(self.vote(2 * k, thorough=False))).labels
         linked = ridge.relabel(ridge.unite_copies(joined(table(finer), k)[finer]))
 
         def worth(labels: np.ndarray) -> float:
@@ -148,8 +146,3 @@ def choose_count(tallies: dict[int, Tally]) -> int:
 def _extract_chunk(shared: tuple[Bank, Dataset], positions: np.ndarray) -> Features:
     bank, data = shared
     return extract(bank, data.take(positions))
-
-
-def _quick_tally(shared: tuple[list[View], int], k: int) -> Tally:
-    views, seed = shared
-    return tally(views, [cast_votes((k, seed, False), view) for view in views], k, seed)

@@ -1,6 +1,6 @@
 """What is measured of each series: matches of many u-shapelets, levels, spectrum, covariates."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from ushapelet.distance.probe import probe_matches
 _MOST_QUERY_SAMPLES = 64
 _QUERIES = 96
 _FEWEST_QUERIES = 32
-_MOST_SOURCES = 300
+MOST_SOURCES = 300
 _MOST_GRID_POINTS = 128
 _MOST_SPECTRUM_POINTS = 1024
 _QUANTILES = 32
@@ -56,19 +56,23 @@ class Bank:
     covariates: tuple[str, ...]
 
 
+def queries_of_a_length(channels: int) -> int:
+    return _FEWEST_QUERIES * max(1, round(_QUERIES / _FEWEST_QUERIES / np.sqrt(channels)))
+
+
 def draw_bank(
     data: Dataset,
     lengths: tuple[int, ...] | None,
     covariates: tuple[str, ...],
     rng: np.random.Generator,
-) -> Bank:
+) -> Generator[float, None, Bank]:
     """A wide random sample, which clusters better than the top gaps: those are all alike.
 
-    Empty `lengths` are chosen from the data; None draws no u-shapelets.
+    Empty `lengths` are chosen from the data; None draws no u-shapelets. Yields the share done.
     """
     size, channels = usual_size(data), len(data.channels)
-    count = _FEWEST_QUERIES * max(1, round(_QUERIES / _FEWEST_QUERIES / np.sqrt(channels)))
-    found, sources = [], data.take(rng.permutation(len(data))[:_MOST_SOURCES])
+    count = queries_of_a_length(channels)
+    found, sources = [], data.take(rng.permutation(len(data))[:MOST_SOURCES])
     for channel in range(0 if lengths is None else channels):
         standard = Curves.of(sources, channel).standardised()
         for length, differenced in product(lengths or bank_lengths(data.lengths), (False, True)):
@@ -78,6 +82,7 @@ def draw_bank(
             values = lively_candidates(curves.windows(samples), count, rng)[2]
             if len(values):
                 found.append(Queries(channel, differenced, length / size, pooling, values))
+            yield channel / channels
     return Bank(tuple(found), size, covariates)
 
 
@@ -120,8 +125,8 @@ def _match_features(queries: Queries, standard: Curves) -> Iterator[tuple[str, n
     for measure, values in (
         ("distance", found.distance),
         ("presence", found.presence / sizes),
-        ("amplitude", np.log(spread + 0.01, dtype=np.float32)[places]),
-        ("level", level.astype(np.float32)[places]),
+        ("amplitude", np.log(spread[places] + 0.01, dtype=np.float32)),
+        ("level", level[places]),
     ):
         block = np.full((len(curves.lengths), count), np.nan, np.float32)
         block[windows.series] = values

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ushapelet.clustering.consensus.features import Key
+from ushapelet.magnitudes import unit_scale
 
 # A standard score counts up to here, so that one wild series cannot own a component.
 _CLIP = 6
@@ -38,7 +39,8 @@ class Scaling:
             excess = (sizes - sizes.mean()) * known
             slope = (values * excess).sum(axis=0) / ((excess**2).sum(axis=0) + 1e-3)
             values -= excess * slope
-        scale = np.sqrt((values**2).sum(axis=0) / counts)
+        unit = 1 if key.share else unit_scale(np.abs(values).max(axis=0))
+        scale = np.sqrt(((values * unit) ** 2).sum(axis=0) / counts) / unit
         noise = 1e-4 * (np.abs(centre) + 1) if key.share else 1e-12 * np.abs(centre).max()
         scale[scale <= noise] = np.inf
         return cls(least, centre, slope, scale, (sizes.min(), sizes.mean(), sizes.max()))

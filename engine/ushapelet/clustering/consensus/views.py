@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ushapelet import magnitudes
 from ushapelet.clustering.axes import principal_axes, unit_rows
 from ushapelet.clustering.consensus.features import Features, Key
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.workers import serial_libraries
 
-ASPECTS = ("shape", "level", "timing", "covariates")
 _COMPONENTS = 32
 _SCALES = ((0, 0.11), (0.09, 0.4), (0.3, np.inf))
 _EVERY_MEASURE = ("distance", "presence", "amplitude", "level")
@@ -90,7 +90,9 @@ def plan_views(features: Features, matters: Sequence[str]) -> list[Plan]:
 def _levels_differ(moments: np.ndarray) -> bool:
     """False for series that were standardised already: their level holds no information."""
     moments = moments[moments[:, 1] > 0]
-    return not len(moments) or bool(moments.std(axis=0).max() > _SAME_LEVEL * moments[:, 1].mean())
+    return not len(moments) or bool(
+        magnitudes.spread(moments, 0).max() > _SAME_LEVEL * moments[:, 1].mean()
+    )
 
 
 @serial_libraries

@@ -29,12 +29,11 @@ from ushapelet.workers import drain
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from crowd import COUNTING, FLAGS, SERVING, Member, alive
 from dashboard_driver import Server
-from light_tab import START, visit
+from light_tab import START, UNDER_WAY, visit
 from stated_limits import LIMITS, attempt, capped_process
 from visiting import chromium
 
 _CAP_SECONDS = 300
-_UNDER_WAY = r"Best gap|clusters? so far|Clustering…|kernels? explain"
 
 
 def _long_data(seed: int = 0) -> np.ndarray:
@@ -102,7 +101,7 @@ def closing() -> None:
             process, pages = psutil.Process(server.process.pid), cycle(START)
             for closed in range(0, 101, 10):
                 for _ in range(2):
-                    visit(server.url, list(islice(pages, 5)), until=_UNDER_WAY)
+                    visit(server.url, list(islice(pages, 5)), until=UNDER_WAY)
                 if closed in (0, 20, 50, 100):
                     left = _at_rest(server)
                     memory = round(process.memory_info().rss / 1e6)

@@ -6,11 +6,12 @@ import re
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
-from tornado.httpclient import AsyncHTTPClient
+from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 _PAGES = ("Data", "Search", "Clusters", "Kernels", "Evaluate", "Export", "Project")
 START = {"Search": "Start search", "Clusters": "Find clusters", "Kernels": "Learn kernels"}
+UNDER_WAY = "Getting ready|Searching|Best gap|Clustering…|so far|Learning…|explains? [0-9]"
 _PATIENCE = 300  # seconds, which only end a run that hangs
 
 
@@ -38,9 +39,9 @@ class _LightTab:
 
     @classmethod
     async def open(cls, url):
-        page = await AsyncHTTPClient().fetch(url, request_timeout=_PATIENCE)
+        page = await AsyncHTTPClient().fetch(_request(url))
         token = re.search(r'"token": ?"([^"]+)"', page.body.decode())[1]
-        address = f"{url.replace('http', 'ws', 1)}ws"
+        address = _request(f"{url.replace('http', 'ws', 1)}ws")
         options = {"subprotocols": ["bokeh", token], "max_message_size": 1 << 28}
         tab = cls(await websocket_connect(address, **options))
         await tab.text("ACK")
@@ -95,6 +96,10 @@ class _LightTab:
     def _send(self, kind, content):
         for part in {"msgid": secrets.token_hex(8), "msgtype": kind}, {}, content:
             self.socket.write_message(json.dumps(part))
+
+
+def _request(url):
+    return HTTPRequest(url, connect_timeout=_PATIENCE, request_timeout=_PATIENCE)
 
 
 def _map(entries):

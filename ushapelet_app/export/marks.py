@@ -59,7 +59,9 @@ class Marks:
         self._axes.update_datalim(np.column_stack([x, y]))
         if any(one.kind == "dots" and one.options.get("color") == colour for one in layers):
             look |= {"marker": self._inks.marker(colour), "markersize": 5 * self._size.marks}
-        yield layer.name, Line2D([], [], color=ink[:3], lw=max(width, self._size.marks), **look)
+        # Faint lines darken where they crowd, which a single one in the legend cannot.
+        sample = (*ink[:3], min(2 * ink[3], 1))
+        yield layer.name, Line2D([], [], color=sample, lw=max(width, self._size.marks), **look)
 
     def dots(self, layer: Layer, x: np.ndarray, y: np.ndarray, order: int) -> Entries:
         area = (self._size.marks * layer.get("size", default=7)) ** 2

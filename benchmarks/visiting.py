@@ -1,7 +1,6 @@
 """A user's visit to the dashboard in Chromium, with what each step costs. For Linux."""
 
 import http.client
-import re
 import sys
 import threading
 import time
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import psutil
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Locator, sync_playwright
 
 from common import forget_peak, peak_memory
 from ushapelet.evaluation import QUESTIONS
@@ -126,7 +125,7 @@ class Visit(Tab):
     def settle(self) -> dict[str, Any]:
         while True:
             cpu = self._cpu()
-            self.page.wait_for_timeout(1000 * _QUIET_SECONDS)
+            time.sleep(_QUIET_SECONDS)
             meter = self.page.evaluate("meter")
             idle = self._cpu() - cpu < _IDLE_SHARE * _QUIET_SECONDS
             if idle and time.time() - meter["last"] > _QUIET_SECONDS:
@@ -136,20 +135,19 @@ class Visit(Tab):
         """Files or a folder, up to the proposal of a cut."""
         self.go("Data")
         self.give("folder" if files[0].is_dir() else "upload", *files)
-        self._expect(self.page.locator(".source").get_by_text(files[0].stem))
-        self._expect(self.card("verdict").get_by_text(re.compile("Gives|Ready|Not yet cut")))
+        self.expect(self.page.locator(".source").get_by_text(files[0].stem))
 
     def give(self, card: str, *files: Path) -> None:
         self.card(card).locator("input[type=file]").first.set_input_files(files)
 
     def apply_steps(self) -> None:
         self.button("Apply").click()
-        self._expect(self.card("verdict").get_by_text("Ready"))
+        self.expect(self.card("verdict").get_by_text("Ready"))
 
     def run(self, start: str) -> None:
         """Press a page's start button, and wait for the end."""
         self.button(start).click()
-        self._expect(self.button("Next:"))
+        self.expect(self.button("Next:"))
 
     def ask(self, study: str) -> None:
         self.card("questions").get_by_text(QUESTIONS[study]).click()
@@ -157,7 +155,7 @@ class Visit(Tab):
 
     def open_report(self) -> None:
         self.go("Export")
-        self._expect(self.page.locator("iframe[title=Report]"))
+        self.expect(self.page.locator("iframe[title=Report]"))
 
     def fetch(self, label: str) -> Path:
         """The file that a button gives, left on the disk."""
@@ -165,11 +163,13 @@ class Visit(Tab):
             self.page.get_by_role("button", name=label, exact=True).first.click()
         return Path(arriving.value.path())
 
-    def _expect(self, result: Any) -> None:
-        failure = self.page.locator(".notice.error")
-        result.or_(failure).filter(visible=True).first.wait_for()
-        if failures := failure.filter(visible=True).all_inner_texts():
-            raise RuntimeError(failures[0])
+    def expect(self, result: Locator) -> None:
+        """Looked for only when the server rests: searching the page would take a core from it."""
+        failure = self.page.locator(".notice.error").filter(visible=True)
+        limit = time.monotonic() + _PATIENCE_MS / 1000
+        while self.settle() and not result.filter(visible=True).count():
+            if failure.count() or time.monotonic() > limit:
+                raise RuntimeError(failure.all_inner_texts() or f"{result} never came")
 
     def _browser_cpu(self) -> float:
         metrics = self._devtools.send("Performance.getMetrics")["metrics"]

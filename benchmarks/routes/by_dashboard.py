@@ -30,10 +30,11 @@ def measure(folder: Path, features: list[str], environment: dict[str, str]) -> d
                 if own[0] not in _OPENING:
                     visit.open(folder / file)
                 for name in own:
-                    action = _ready(visit, folder, name)
+                    actions = [_ready(visit, folder, name)]
+                    actions += [visit.apply_steps] * (name == "prepare")
                     visit.settle()
-                    cost = visit.cost(action)
-                    costs[name] = Taken(cost.seconds, cost.memory)
+                    parts = [visit.cost(action) for action in actions]
+                    costs[name] = Taken(sum(p.seconds for p in parts), max(p.memory for p in parts))
     return costs
 
 
@@ -41,8 +42,7 @@ def _ready(visit: Visit, folder: Path, feature: str) -> Callable[[], Any]:
     """Go to where a feature is, and give the action that is timed."""
     if feature in _OPENING:
         visit.go("Data")
-        opening = partial(visit.open, folder / FEATURES[feature].file)
-        return opening if feature == "load" else lambda: (opening(), visit.apply_steps())
+        return partial(visit.open, folder / FEATURES[feature].file)
     if feature in _PAGES:
         visit.go(_PAGES[feature])
         return partial(visit.run, STARTS[_PAGES[feature]])
@@ -63,7 +63,7 @@ def _ready(visit: Visit, folder: Path, feature: str) -> Callable[[], Any]:
         visit.go("Clusters")
         visit.go("Second file")
         done = visit.button("Download its labels")
-        return lambda: (visit.give("second-upload", folder / SECOND), done.wait_for())
+        return lambda: (visit.give("second-upload", folder / SECOND), visit.expect(done))
     return {
         "report": visit.open_report,
         "export": partial(visit.fetch, "Export everything"),

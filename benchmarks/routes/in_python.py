@@ -91,9 +91,10 @@ class Script:
 
     def _work(self) -> tuple[Any, Any]:
         from ushapelet_app.export.bundle import ClusterRun
+        from ushapelet_app.state.settings import ClusterSettings
         from ushapelet_app.work.sources import Source
 
-        settings = {"n_clusters": None, "random_state": 0}
+        settings = ClusterSettings().arguments()
         return Source("series", self.data("load"), ""), ClusterRun(settings, self._clusters)
 
 

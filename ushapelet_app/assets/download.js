@@ -2,16 +2,17 @@
 export function render({model, el}) {
   el.innerHTML = `<button type="button"></button><p role="alert" hidden></p>`
   const [button, problem] = el.children
-  let busy = false
+  let busy = false, chunks = []
   const label = (text) => button.textContent = text ?? model.text
 
-  async function take({name, content, error}) {
+  async function take({chunk, name, error}) {
+    if (chunk) return chunks.push(new Blob([chunk]))
+    const file = new Blob(chunks.splice(0))
     busy = false
     label()
     problem.hidden = !error
     problem.textContent = error ?? ""
     if (error) return
-    const file = new Blob([content])
     if (model.copies) {
       await navigator.clipboard.writeText(await file.text())
       label("Copied")

@@ -3,6 +3,7 @@
 import panel as pn
 import panel_material_ui as pmui
 
+from ushapelet.discovery.lengths import FEWEST_SERIES
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.layout import row
@@ -29,6 +30,11 @@ class Pointer(pn.viewable.Viewer):
                 f"{source.name} {what}. This page compares many series, such as days or "
                 "heartbeats, so cut it into series first."
             )
+            if count >= FEWEST_SERIES:
+                message = (
+                    f"{source.name} holds {count:,} long recordings, which this page compares "
+                    "whole. To compare their parts, such as days or heartbeats, cut them first."
+                )
             go = pmui.Button(
                 label="Cut it on the Data page", color="primary", disable_elevation=True, **COMPACT
             )

@@ -13,6 +13,7 @@ from panel.io import state
 from ushapelet.errors import InputError
 
 _ASSETS = Path(__file__).parent.parent / "assets"
+_CHUNK = 4 << 20
 _FAILED = "The file could not be made. The terminal that started ushapelet has the details."
 # Called on the page's thread, it gives the file's name and the work that makes its bytes.
 Order = Callable[[], tuple[str, Callable[[], bytes]]]
@@ -40,7 +41,12 @@ class Download(JSComponent):
     async def _deliver(self) -> None:
         try:
             name, make = self._order()
-            self._send_msg({"name": name, "content": await asyncio.to_thread(make)})
+            content = await asyncio.to_thread(make)
+            # In one message, a large file would hold up the server and the browser.
+            for first in range(0, len(content), _CHUNK):
+                self._send_msg({"chunk": content[first : first + _CHUNK]})
+                await asyncio.sleep(0.005)
+            self._send_msg({"name": name})
         except InputError as error:
             self._send_msg({"error": str(error)})
         except Exception:

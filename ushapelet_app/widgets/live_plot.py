@@ -95,6 +95,8 @@ class LivePlot:
         )
         for axis in figure.axis:
             axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+        for ticks in figure.select(models.BasicTickFormatter):
+            ticks.power_limit_high = 9  # or a long series has ticks such as 2.000e+4
         for bar in figure.select(ColorBar):
             bar.update(width=8, padding=4, ticker=models.BasicTicker(desired_num_ticks=4))
         hovers = figure.select(models.HoverTool)

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
@@ -26,6 +27,7 @@ from ushapelet_app.widgets.text import Text
 from ushapelet_app.work.study_files import as_wav, is_sound, separated_file
 
 _SIDE_BY_SIDE = 3
+_STRIP = SURFACE | {"padding": "8px 14px"}
 # The tables of a result that a tab of figures shows in the summary's place.
 _TABLES = {"Length and number": "recommendation"}
 _TABLES |= dict.fromkeys(("Tuning", "Frequencies", "Responses"), "measures")
@@ -52,7 +54,7 @@ class Outcome(pn.viewable.Viewer):
         self._groups = view_tabs([""])
         self._cards = [PlotCard(f"{study}-{place + 1}") for place in range(_SIDE_BY_SIDE)]
         self._table = Text(stylesheets=CSS, styles=SCROLLING | {"max-height": "172px"})
-        strip = {"sizing_mode": "stretch_width", "styles": SURFACE | {"padding": "8px 14px"}}
+        strip: dict[str, Any] = {"sizing_mode": "stretch_width", "styles": _STRIP}
         if study == "noise":
             self._cards[0].layout.append(self._heard)
         self._layout = stack(

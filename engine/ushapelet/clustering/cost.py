@@ -17,12 +17,15 @@ from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.discovery.settings import SearchSettings
 
 _USUAL_SPLITS = 3
-# Seconds for a sample that is read, that meets a u-shapelet, that is explained and that is tested.
-_READ, _MATCH, _EXPLAIN, _TEST = 1e-7, 8e-10, 4e-7, 2e-6
+_FINE_LENGTHS = 7
+# Seconds for a sample that is read, that is packed at a scale, and that meets a u-shapelet.
+_READ, _PACK, _MATCH = 1e-7, 3e-8, 8e-10
+# Seconds for a sample that is explained, and that is tested against surrogates.
+_EXPLAIN, _TEST = 4e-7, 1.5e-6
 # Seconds for a series' part in the views, for each u-shapelet.
 _VIEW = 5e-7
 # Patterns are assigned about eight times as fast as a consensus, and the data decides which it is.
-_MAY_BE_PATTERNS = 0.5
+_MAY_BE_PATTERNS = 0.55
 
 
 def need_of_call(
@@ -48,13 +51,17 @@ def clustering_need(data: Dataset, request: Request, settings: SearchSettings) -
     by_shape, chooses = "shape" in request.matters, request.n_clusters is None
     lengths = len(settings.lengths or bank_lengths(data.lengths))
     # Each is drawn from the series and from their differences.
-    queries = 2 * lengths * channels * queries_of_a_length(channels) * by_shape
+    scales = 2 * lengths * channels * by_shape
+    queries = scales * queries_of_a_length(channels)
 
-    a_series = size * (_READ * channels + _MATCH * queries)
-    serial = 0.3 + channels * (0.25 + _EXPLAIN * min(count * size, SAMPLE_VALUES))
+    # Further lengths are long ones, which are matched on coarsened series at little cost.
+    matching = min(1, _FINE_LENGTHS / lengths) * (_PACK * scales + _MATCH * queries)
+    a_series = size * (_READ * channels + matching)
+    explained = channels * min(count * size, SAMPLE_VALUES)
+    serial = 0.3 + 0.25 * channels + _EXPLAIN * explained
     parallel = count * (a_series + _VIEW * (1000 + queries))
     if request.method == "auto" and by_shape:  # a search for patterns, which may not be needed
-        parallel += min(2.5 * settings.effort, 5e-5 * count * size) * np.sqrt(channels)
+        parallel += min(2 * settings.effort, 4e-5 * count * size) * np.sqrt(channels)
     if chooses:
         parallel += 1e-3 * count + 7e-5 * count**1.5
         serial += _TEST * min(count, 30) * size * channels * (request.method == "auto")
@@ -65,9 +72,7 @@ def clustering_need(data: Dataset, request: Request, settings: SearchSettings) -
     measuring = 56 * count * (queries + 100 * channels) + 4 * count**2
     drawing = 48 * min(count, MOST_SOURCES) * size * by_shape
     testing = count * size * (8 * channels + 24) * (chooses and request.method == "auto")
-    explaining = (
-        kept_bytes(data) + 8 * channels * min(count * size, SAMPLE_VALUES) + 200 * len(data)
-    )
+    explaining = kept_bytes(data) + 8 * explained + 200 * len(data)
     held = max(measuring, drawing, testing, explaining)
     return Need(serial, parallel, held, 150 * max(min(count * size, 1 << 16), data.lengths.max()))
 

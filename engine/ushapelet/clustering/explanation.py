@@ -92,7 +92,7 @@ class Explainer:
             or [n for n in bank_lengths(sample.lengths) if n >= 8]
             or bank_lengths(sample.lengths)
         )
-        marked = yield from possible_marks(curves, sizes, labels, self._rng, self._workers)
+        marked = yield from possible_marks(sample, sizes, labels, self._rng, self._workers)
         shapes = [_Option(mark, False, values, labels[mark.series]) for mark, values in marked]
         others = list(_other_options(sample, curves, set(aspects)))
         own = {c: [option for option in shapes if option.cluster == c] for c in np.unique(labels)}

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Generator, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
 
+from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.results import Candidate
 from ushapelet.discovery.sampling import lively_candidates
@@ -27,39 +28,33 @@ class _Shapes(NamedTuple):
 
 
 def possible_marks(
-    channels: list[Curves],
+    sample: Dataset,
     lengths: Sequence[int],
     labels: np.ndarray,
     rng: np.random.Generator,
     workers: Workers,
 ) -> Generator[None, None, list[tuple[Candidate, np.ndarray]]]:
     """Candidates with their rough orderlines. It pauses after each unit of work."""
-    scales = product(range(len(channels)), lengths)
+    scales = product(range(len(sample.channels)), lengths)
     blocks, drawn = [(*scale, int(rng.integers(2**31))) for scale in scales], []
-    for shapes in workers.stream(_draw_shapes, (channels, labels), blocks):
+    for shapes in workers.stream(_draw_shapes, (sample, labels), blocks):
         drawn += [shapes] if shapes else []
         yield None
-    count = min(len(labels), math.ceil(len(channels[0].values) / _UNIT_SAMPLES))
+    count = min(len(labels), math.ceil(sample.lengths.sum() / _UNIT_SAMPLES))
     parts, found = np.array_split(np.arange(len(labels)), count), []
-    for distances in workers.stream(_distances, channels, product(drawn, parts)):
+    for distances in workers.stream(_distances, sample, product(drawn, parts)):
         found.append(distances)
         yield None
-    blocks_of = (found[first : first + count] for first in range(0, len(found), count))
-    orderlines = (row for pieces in blocks_of for row in np.hstack(pieces))
-    return list(
-        zip((one for shapes in drawn for one in shapes.candidates), orderlines, strict=True)
-    )
+    candidates = [candidate for shapes in drawn for candidate in shapes.candidates]
+    tables = (np.hstack(found[first : first + count]) for first in range(0, len(found), count))
+    return list(zip(candidates, chain.from_iterable(tables), strict=True))
 
 
-def _draw_shapes(
-    shared: tuple[list[Curves], np.ndarray], block: tuple[int, int, int]
-) -> _Shapes | None:
-    (channels, labels), (channel, length, seed) = shared, block
+def _draw_shapes(shared: tuple[Dataset, np.ndarray], block: tuple[int, int, int]) -> _Shapes | None:
+    (sample, labels), (channel, length, seed) = shared, block
     pooling, rng = pooling_for(length, _MOST_SAMPLES), np.random.default_rng(seed)
-    windows, clusters = (
-        channels[channel].pooled(pooling).windows(length // pooling),
-        np.unique(labels),
-    )
+    windows = Curves.of(sample, channel).pooled(pooling).windows(length // pooling)
+    clusters = np.unique(labels)
     count = int(np.clip(_CANDIDATES[1] / len(clusters), _CANDIDATES[0], _CANDIDATES[2]))
     drawn = [
         lively_candidates(windows.among(np.flatnonzero(labels == c)), count, rng)
@@ -73,10 +68,10 @@ def _draw_shapes(
     return _Shapes(candidates, pooling, queries) if candidates else None
 
 
-def _distances(channels: list[Curves], block: tuple[_Shapes, np.ndarray]) -> np.ndarray:
+def _distances(sample: Dataset, block: tuple[_Shapes, np.ndarray]) -> np.ndarray:
     """(shape, series); NaN where a series has no window."""
     (candidates, pooling, queries), series = block
-    curves = channels[candidates[0].channel].take(series).pooled(pooling)
+    curves = Curves.of(sample.take(series), candidates[0].channel).pooled(pooling)
     windows = curves.windows(queries.shape[1])
     distances = np.full((len(queries), len(series)), np.nan)
     distances[:, windows.series] = probe_distances(windows, queries)

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from ushapelet.checks import whole_number
 from ushapelet.costs import Need
 from ushapelet.dataset import Dataset
@@ -27,7 +25,7 @@ def need_of_call(
 def learning_need(data: Dataset, count: int, frame: int, max_rounds: int) -> Need:
     channels, samples = len(data.channels), float(data.lengths.sum()) + len(data) * frame
     batch = min(samples, plan.batch_size(count, frame))
-    a_sample = _ENCODE * channels**0.7 + _CORRELATE * count * frame * np.sqrt(channels)
+    a_sample = _ENCODE * channels**0.7 + _CORRELATE * count * frame * channels
     batches = _BATCHES_A_ROUND * min(max_rounds + SETTLING_ROUNDS, _USUAL_ROUNDS)
     table = count * count * frame  # of every kernel against every other
     a_batch = 1e-3 + _READ * (batch * channels**0.7 + table)

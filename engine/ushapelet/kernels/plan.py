@@ -21,6 +21,7 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 1 << 16, 1 << 17
 _NEGATIVE_SHARE = 0.05
 _NOISE_FRAME = 32
 _SIGMAS = 4.0
+_USUAL_LENGTH = 200
 _MOST_CHOSEN, _MOST_FOR_SOUND = 16, 32
 _ALL_MISSING = "Every value is missing, so there is nothing to learn. Load other data."
 
@@ -80,7 +81,7 @@ def require_room(count: int, frame: int) -> None:
 
 def likely_length(data: Dataset) -> int:
     """The natural length of sound, and a guess at any other that reads no samples."""
-    usual = 0.02 * data.time.rate if data.time and is_audio(data) else 128
+    usual = 0.02 * data.time.rate if data.time and is_audio(data) else _USUAL_LENGTH
     return round(min(usual, _room(data), 1024))
 
 

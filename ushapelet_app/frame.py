@@ -26,6 +26,7 @@ from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion
 from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
+from ushapelet_app.widgets.tables import RestingTables
 from ushapelet_app.widgets.text import Text
 from ushapelet_app.work.sources import Request, Source, from_sample
 
@@ -94,7 +95,8 @@ def create_app(
     workspace.param.watch(name_source, "source")
     pages = Switcher(menu, [partial(_build, name, workspace, keeping) for name in PAGES], painter)
     save = SaveButton(workspace, "outlined", stylesheets=[_SAVE], css_classes=["save-project"])
-    unseen = Connection(keeping.identify), UnsavedQuestion(workspace), FocusReturn()
+    unseen = Connection(keeping.identify), UnsavedQuestion(workspace)
+    mending = FocusReturn(), RestingTables()
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
     page = pmui.Page(
@@ -103,7 +105,7 @@ def create_app(
         favicon=LOGO,
         site_url="",
         header=[menu, loaded, save, _drop_target(workspace)],
-        main=[stack(Offer(workspace, keeping), pages, *unseen, margin=GAP)],
+        main=[stack(Offer(workspace, keeping), pages, *unseen, *mending, margin=GAP)],
         busy_indicator=None,
         theme_config=THEME,
         sx=_FRAME,

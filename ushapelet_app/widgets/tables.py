@@ -7,17 +7,28 @@ from typing import Any
 import pandas as pd
 import panel as pn
 from markupsafe import Markup
+from panel.custom import JSComponent
 
 from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.style import TABLE_CSS, TEXT_CSS
 from ushapelet_app.widgets.text import Text
 
-_SHEET_CSS = (Path(__file__).parents[1] / "assets" / "sheet.css").read_text()
+_ASSETS = Path(__file__).parents[1] / "assets"
+_SHEET_CSS = (_ASSETS / "sheet.css").read_text()
 _SWATCH_CSS = """.swatch {
     display: inline-block; width: 9px; height: 9px; margin-right: 5px;
     border-radius: 50%; background: currentColor;
 }"""
+
+
+class RestingTables(JSComponent):
+    """Unseen, and once on a page: it keeps idle tables from using the processor."""
+
+    _esm = (_ASSETS / "tables.js").read_text(encoding="utf-8")
+
+    def __init__(self) -> None:
+        super().__init__(margin=0, styles={"position": "absolute"})
 
 
 def listing_table(

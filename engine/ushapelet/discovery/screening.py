@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ushapelet.discovery.gap import screen_gaps
-from ushapelet.discovery.work import probe_work, sweep_work
+from ushapelet.discovery.work import PACKING_WORK, probe_work, sweep_work
 from ushapelet.distance.mirrors import MirrorStore, merge_mirrors
 from ushapelet.distance.packing import Pack
 from ushapelet.distance.probe import probe
@@ -69,7 +69,8 @@ def probe_gaps(
     affordable = min(_SMALL_UNIT_WORK / work, LIMITS["cpu"].block_bytes / 4 / len(targets))
     size = SORT_LANES * int(np.clip(affordable / SORT_LANES, 1, 8))
     batches = ([(series[i : i + size], starts[i : i + size])] for i in range(0, len(series), size))
-    return _gaps(_probe_all, targets, batches, size * work, balance, workers)
+    work = size * work + PACKING_WORK * targets.total  # the first unit may have to pack them
+    return _gaps(_probe_all, targets, batches, work, balance, workers)
 
 
 def _probe_all(targets: Windows, chosen: tuple[np.ndarray, np.ndarray]) -> Swept:

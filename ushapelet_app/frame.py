@@ -17,10 +17,10 @@ from ushapelet_app.project.archive import is_project
 from ushapelet_app.state.keeping import Keeping
 from ushapelet_app.state.warmup import start_warm_up
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.cards import stack
 from ushapelet_app.widgets.connection import Connection
 from ushapelet_app.widgets.file_picker import FilePicker
 from ushapelet_app.widgets.focus_return import FocusReturn
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.offer import Offer
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion

@@ -7,7 +7,7 @@ from panel.io.state import set_curdoc
 from playwright.sync_api import expect
 
 from ushapelet_app.frame import create_app
-from ushapelet_app.widgets.cards import stack
+from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text
 

@@ -10,7 +10,7 @@ from ushapelet_app.state.keeping import Keeping
 from ushapelet_app.state.outcomes import PAGES
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import row, stack
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.text import Text, notice
 

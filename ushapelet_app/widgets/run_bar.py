@@ -12,8 +12,8 @@ from ushapelet_app.state.analysis import Analysis
 from ushapelet_app.state.warmup import engine_ready
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button, on_click
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.fields import COMPACT, LABEL_ABOVE
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.style import DIALOG, SURFACE
 from ushapelet_app.widgets.text import Text, notice

@@ -13,8 +13,8 @@ from ushapelet_app.project import Project
 from ushapelet_app.project.archive import PROJECT_SUFFIX, write_project
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.widgets.buttons import button
-from ushapelet_app.widgets.cards import row, stack
 from ushapelet_app.widgets.download import Download
+from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.text import Text
 from ushapelet_app.work.file_names import safe_name
 

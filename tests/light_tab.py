@@ -11,7 +11,7 @@ from tornado.websocket import websocket_connect
 
 _PAGES = ("Data", "Search", "Clusters", "Kernels", "Evaluate", "Export", "Project")
 START = {"Search": "Start search", "Clusters": "Find clusters", "Kernels": "Learn kernels"}
-UNDER_WAY = "Getting ready|Searching|Best gap|Clustering…|so far|Learning…|explains? [0-9]"
+UNDER_WAY = "status.{0,60}(Getting ready|Searching|Best gap|Clustering|so far|Learning|explain)"
 _PATIENCE = 300  # seconds, which only end a run that hangs
 
 

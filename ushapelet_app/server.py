@@ -44,8 +44,7 @@ def serve(
             source = from_files(files) if files else None
 
         def open_tab() -> Any:
-            document = state.curdoc
-            state.on_session_destroyed(lambda _: _closed_tabs.add(document))
+            _end_when_closed(state.curdoc)
             return create_app(source, machine)
 
         server = get_server(
@@ -54,9 +53,11 @@ def serve(
             address=_LOOPBACK,
             port=port,
             websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],
-            # So that the work of a closed tab ends within seconds.
             check_unused_sessions_milliseconds=1000,
-            unused_session_lifetime_milliseconds=5000,
+            # The wait for a slow browser. Panel's second try at a page would use the network.
+            unused_session_lifetime_milliseconds=300_000,
+            # Pings are for proxies, and one that meets a closing tab leaves a traceback.
+            keep_alive_milliseconds=0,
         )
         _end_on_signals()
         # The port is open, so the browser can start while the rest is imported. Its request waits.
@@ -76,6 +77,14 @@ def serve(
     # Before any tab: the first callback starts a lasting task of Panel's, which keeps its caller.
     server.io_loop.add_callback(state.add_periodic_callback, _free_closed_tabs, _FREEING_MS)
     server.io_loop.start()
+
+
+def _end_when_closed(document: Any) -> None:
+    def end(_: object) -> None:
+        document.session_context.session.request_expiration()
+        _closed_tabs.add(document)
+
+    document.on_event("connection_lost", end)
 
 
 def _free_closed_tabs() -> None:

@@ -52,11 +52,9 @@ def work_on_every_page(workspace):
     workspace.page = "Clusters"
 
 
-def assert_same(one, other, where="project", slack=0):
-    """Every value, type of array and type of column. `slack` is for recomputed float32."""
-    if slack and isinstance(one, np.ndarray | float) and np.asarray(one).dtype.kind == "f":
-        np.testing.assert_allclose(one, other, atol=slack, err_msg=where)
-    elif isinstance(one, np.ndarray):
+def assert_same(one, other, where="project"):
+    """Every value, type of array and type of column."""
+    if isinstance(one, np.ndarray):
         np.testing.assert_array_equal(one, other, where, strict=True)
     elif isinstance(one, pd.DataFrame):
         pd.testing.assert_frame_equal(
@@ -65,14 +63,14 @@ def assert_same(one, other, where="project", slack=0):
     elif dataclasses.is_dataclass(one):
         assert type(one) is type(other), where
         for name in {field.name for field in dataclasses.fields(one)} - {"regroup", "request"}:
-            assert_same(getattr(one, name), getattr(other, name), f"{where}.{name}", slack)
+            assert_same(getattr(one, name), getattr(other, name), f"{where}.{name}")
     elif isinstance(one, Mapping):
         assert set(one) == set(other), where
         for key in one:
-            assert_same(one[key], other[key], f"{where}[{key}]", slack)
+            assert_same(one[key], other[key], f"{where}[{key}]")
     elif isinstance(one, list | tuple):
         assert len(one) == len(other), where
         for place, pair in enumerate(zip(one, other, strict=True)):
-            assert_same(*pair, f"{where}[{place}]", slack)
+            assert_same(*pair, f"{where}[{place}]")
     else:
         assert one == other or (one != one and other != other), where

@@ -74,7 +74,7 @@ def test_reading_preparation_and_every_edit_are_reproduced_from_an_upload(tmp_pa
     assert again["data"].ids == bundle.data.ids
     assert again["result"].names == clusters.result.names
     np.testing.assert_array_equal(again["labels"], clusters.result.labels)
-    np.testing.assert_allclose(again["result"].confidence, clusters.result.confidence, atol=1e-5)
+    np.testing.assert_array_equal(again["result"].confidence, clusters.result.confidence)
 
 
 def test_a_search_a_brushed_stretch_and_kernels_started_from_it_are_reproduced():

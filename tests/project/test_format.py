@@ -118,7 +118,7 @@ def test_every_edit_gives_what_it_would_have_given(project, saved):
         lambda result: drain(edits.regroup(edits.undo(result), data, None)),
     ]
     for change in changes:
-        assert_same(change(project.clusters), change(open_project(saved).clusters), slack=1e-4)
+        assert_same(change(project.clusters), change(open_project(saved).clusters))
 
 
 @pytest.mark.parametrize(

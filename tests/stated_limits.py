@@ -255,7 +255,7 @@ LIMITS = {
     "cells of a sheet": Limit(50 * 10**6, "50,000,000 cells", _load, _xlsx, 1000, memory=4),
     "columns": Limit(2 * 10**6, "2,000,000 columns", _load, _csv, memory=4),
     "series of a cut": Limit(5 * 10**6, "limit is 5,000,000", _cut, memory=2),
-    "values of a step": Limit(500 * 10**6, "limit is 500,000,000", _enlarge, None, 2000, 4),
+    "values of a step": Limit(500 * 10**6, "limit is 500,000,000", _enlarge, None, 2000, 8),
     "bytes of an upload": Limit(1 << 30, "up to 1 GB", lambda size: _upload([size])),
     "files of an upload": Limit(100_000, "100,000 files", lambda count: _upload([1] * count)),
     "bytes of a project": Limit(3_999_000_000, "4 GB", _save_and_open, _npy, 10**6, 6, quick=""),

@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from crowd import FLAGS
 from dashboard_driver import Server
 from ushapelet import InputError
 from ushapelet_app.server import serve
@@ -62,3 +63,17 @@ def test_a_first_start_says_what_it_is_waiting_for(browser, open_tab):
         tab.button("Stop").click()
         tab.wait_for("Find the shape")
         tab.page.close()
+
+
+def test_with_a_scheduler_the_search_runs_on_its_workers(browser, open_tab):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
+        command = ["-m", "ushapelet_app", *FLAGS, "--scheduler", cluster.scheduler_address]
+        with Server(command=command) as own:
+            tab = open_tab(own.url)
+            tab.search("50")
+            assert "Best gap 0.75" in tab.status.inner_text()
+            assert cluster.scheduler.n_tasks > 0 and "Traceback" not in own.log
+            tab.page.close()

@@ -265,7 +265,7 @@ LIMITS = {
     "kernels": Limit(512, "to 512", _learn, memory=2),
     "shortest kernel": Limit(3, "too short", partial(_learn, 1), step=-1, quick=_BOTH),
     "longest kernel": Limit(8192, "8,192", partial(_learn, 1)),
-    "kernels of 4,096 samples": Limit(64, "64 or fewer", partial(_learn, length=4096), memory=2),
+    "kernels of 4,096 samples": Limit(64, "64 or fewer", partial(_learn, length=4096), memory=6),
     "steps ahead": Limit(500, "to 500", lambda steps: _predict(horizon=steps)),
     "kernel length for prediction": Limit(512, "512", lambda size: _predict(length=size)),
     "kinds of sound": Limit(12, "up to 12", partial(_hear, "auditory")),

@@ -81,6 +81,17 @@ def test_the_command_line_takes_an_address(client, data, tmp_path, capsys):
         gaps.append(json.loads(capsys.readouterr().out)["best"]["gap"])
     assert gaps[0] == gaps[1]
     remote.connect(client.scheduler.address).close()
+    remote.connect.cache_clear()
+
+
+def test_learn_sends_its_work_to_the_address(client, tmp_path):
+    np.save(tmp_path / "x.npy", np.concatenate(samples.hidden_patterns(9000, 100, 2).series))
+    scheduler, flags = client.cluster.scheduler, ["--kernels", "2", "--length", "24"]
+    before = scheduler.n_tasks
+    assert main(["learn", str(tmp_path / "x.npy"), *flags, "--scheduler", scheduler.address]) == 0
+    assert scheduler.n_tasks > before
+    remote.connect(scheduler.address).close()
+    remote.connect.cache_clear()
 
 
 def test_an_address_with_no_scheduler_is_refused(data, monkeypatch):

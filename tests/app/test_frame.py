@@ -27,7 +27,7 @@ def test_the_opening_page_imports_no_other_page_and_no_compiler():
     script = f"import ushapelet_app.state.warmup as w; w.start_warm_up = lambda: None; {script}"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     pages = {name.split(".")[2] for name in modules if name.startswith("ushapelet_app.pages.")}
-    assert pages == {"search", "wording"}
+    assert pages == {"search", "pointer", "wording"}
     assert {"numba", "ushapelet.clustering", "ushapelet.kernels"}.isdisjoint(modules)
 
 

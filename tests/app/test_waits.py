@@ -1,5 +1,7 @@
 """The page says how long a run will take."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -63,13 +65,13 @@ def test_a_study_takes_longer_with_more_speakers_but_not_with_ever_more_series()
 
 
 def test_the_page_tells_a_long_wait_and_follows_the_settings(tab, tmp_path):
-    np.save(tmp_path / "noise.npy", np.random.default_rng(0).random((40, 150_000), np.float32))
+    np.save(tmp_path / "noise.npy", np.random.default_rng(0).random((40, 250_000), np.float32))
     tab.upload(tmp_path / "noise.npy")
-    tab.wait_for("40 series of 150,000 samples")
+    tab.wait_for("40 series of 250,000 samples")
     tab.go("Search")
     tab.button("Advanced").click()
     tab.choose("Strategy", "Exact")
-    expect(tab.status).to_contain_text("A run takes about", timeout=90_000)
+    expect(tab.status).to_contain_text(re.compile("A run takes about .*(hour|day)"), timeout=90_000)
     tab.page.get_by_role("dialog").get_by_label("close").click()
     tab.field("Length").fill("999999")
     tab.field("Length").press("Enter")

@@ -56,6 +56,7 @@ class _Loop:
                 if ready:
                     drawing = ready[0]
                     drawing.due_since = None
+                    working = True  # a drawing may start a job, which the next turn must poll
                     drawing.draw()
                     drawing.next_time = time.monotonic() + drawing.rest
         finally:

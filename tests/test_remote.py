@@ -48,12 +48,15 @@ def test_clusters_are_the_local_ones(client, data, method):
     np.testing.assert_allclose(there.confidence, here.confidence, atol=1e-4)
 
 
-def test_kernels_are_the_local_ones(client):
-    signal = np.concatenate(samples.hidden_patterns(600, 100, 2, background=0).series)
+def test_kernels_are_the_local_ones(client, monkeypatch):
+    tasks, submit = [], remote.Courier.submit
+    monkeypatch.setattr(remote.Courier, "submit", lambda *given: tasks.append(1) or submit(*given))
+    signal = np.concatenate(samples.hidden_patterns(9000, 100, 2, background=0).series)
     here, there = (
         drain(ushapelet.learn(signal, "sparse", 2, 24, executor=e)) for e in (None, client)
     )
     np.testing.assert_allclose(there.dictionary.kernels, here.dictionary.kernels, atol=1e-5)
+    assert tasks  # a short signal is learned from without the workers
 
 
 def test_the_samples_are_sent_once(client, data, monkeypatch):

@@ -106,7 +106,7 @@ class Job(param.Parameterized):
         worker = self._worker
         if worker is None or self.status != "running":
             return
-        ended = not worker.thread.is_alive()  # read first, so that the last snapshot is never missed
+        ended = not worker.thread.is_alive()  # read first, so as not to miss the last snapshot
         now = time.monotonic()
         self.elapsed += now - self._clock
         self._clock = now

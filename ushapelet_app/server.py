@@ -13,11 +13,12 @@ from importlib import import_module
 from pathlib import Path
 from threading import Thread
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakSet, finalize
 
 from tornado.websocket import WebSocketClosedError
 
 from ushapelet.errors import InputError
+from ushapelet.memory import release_memory
 from ushapelet.workers import Workers
 from ushapelet_app import stopping
 from ushapelet_app.state.warmup import start_warm_up
@@ -45,6 +46,7 @@ def serve(
 
         def open_tab() -> Any:
             _end_when_closed(state.curdoc)
+            finalize(state.curdoc, server.io_loop.add_callback, release_memory)
             return create_app(source, machine)
 
         server = get_server(

@@ -1,5 +1,7 @@
 """How much memory is free, and refusing what cannot fit in it."""
 
+import ctypes
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +38,12 @@ def _container_limits() -> list[int]:
                 file = _GROUPS / controller / folder / _LIMIT_FILES[controller]
                 limits.append(int(file.read_text()))
     return limits
+
+
+def release_memory() -> None:
+    """Give freed memory back to the system. glibc keeps what lies between blocks in use."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def require_memory(need: float, job: str, remedy: str, sure: float = 1.0) -> None:

@@ -1,5 +1,5 @@
 import threading
-from itertools import count, pairwise
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
@@ -127,23 +127,4 @@ def test_time_left_leaves_out_compiling_and_pauses(until, monkeypatch):
     assert job.elapsed == 24
     assert job.time_left(0.5) == pytest.approx(5)
     job.stop()
-    work.step()
-
-
-def test_a_long_run_is_handed_over_seldom_and_in_full_when_stopped(until, monkeypatch):
-    clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    job, work, received, told = Job(), Stepped(), [], []
-    job.start(lambda: (SimpleNamespace(progress=0.1, number=n) for n in work()), received.append)
-    work.step()
-    until(lambda: received, job.poll)
-    job.param.watch(lambda event: told.append(event.new), "elapsed")
-    for step in range(1, 1601):
-        clock.now = step / 16
-        job.poll()
-    assert 60 < len(told) < 90 and max(b - a for a, b in pairwise(told)) == 1.5
-    work.step(2)
-    until(lambda: work.made == 3)
-    job.stop()
-    assert received[-1].number >= 1 and job.elapsed == 100
     work.step()

@@ -78,6 +78,17 @@ def test_the_page_tells_a_long_wait_and_follows_the_settings(tab, tmp_path):
     expect(tab.status).not_to_contain_text("A run takes", timeout=90_000)
 
 
+def test_a_long_run_updates_its_page_seldom_and_at_its_end(workspace):
+    job, told = workspace.search.job, []
+    workspace.search.param.watch(lambda _: told.append(job.elapsed), "news")
+    job.status = "running"
+    for step in range(1, 2001):
+        job.elapsed = step / 20
+    assert 50 < len(told) < 75 and np.diff(told).max() < 2.1
+    job.param.update(elapsed=100.01, status="done")
+    assert told[-1] == 100.01
+
+
 def test_a_table_comes_to_rest(tab):
     """Panel's would wait for ever, in a busy loop, for a stylesheet that has long arrived."""
     tab.go("Data")

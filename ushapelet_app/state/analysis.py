@@ -12,6 +12,8 @@ from ushapelet.errors import InputError
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.settings import SearchSettings
 
+_LONGEST_SILENCE = 2.0  # seconds
+
 
 class Analysis(param.Parameterized):
     """A result stays until the next run has something to put in its place, or the data changes."""
@@ -19,6 +21,7 @@ class Analysis(param.Parameterized):
     data: param.Parameter[Dataset] = param.Parameter()
     snapshot = param.Parameter(doc="The newest snapshot; None before the first run")
     stale = param.Boolean(doc="Whether the settings have changed since the snapshot's run")
+    news = param.Event(doc="Fires as a run goes on, ever less often, and when its result changes")
     expected = param.Number(0.0, doc="The seconds that a run would take; 0 where that is unknown")
 
     def __init__(self, data: Dataset, settings: SearchSettings) -> None:
@@ -29,12 +32,10 @@ class Analysis(param.Parameterized):
         self.machine: dict[str, Any] = {}  # where a run is done, which no result depends on
         self.ran_with: dict[str, Any] = {}
         self._running_with: dict[str, Any] = {}
+        self._told_at = 0.0
+        self.job.param.watch(self._tell, ["elapsed", "status"])
+        self.param.watch(self._tell, "snapshot")
         settings.param.watch(lambda *_: self._check_settings(), list(settings.param))
-
-    @property
-    def news(self) -> tuple[param.Parameter, ...]:
-        """What changes as a run goes on."""
-        return self.job.param.elapsed, self.job.param.status, self.param.snapshot
 
     @property
     def waiting(self) -> bool:
@@ -89,6 +90,13 @@ class Analysis(param.Parameterized):
                 self._clear()
             self._receive(report)
             self._check_settings()
+
+    def _tell(self, *_: object) -> None:
+        """Each update lays the page out anew, and the browser shares the cores with the run."""
+        now, then = self.job.elapsed, self._told_at
+        if self.job.status != "running" or not 0 <= now - then < min(then / 4, _LONGEST_SILENCE):
+            self._told_at = now
+            self.news = True
 
     def _check_settings(self) -> None:
         self.stale = self.snapshot is not None and self.settings.arguments() != self.ran_with

@@ -13,7 +13,6 @@ from ushapelet.errors import OUT_OF_MEMORY, InputError
 
 Work = Callable[[], Generator[Any, None, None]]
 
-_LONGEST_SILENCE = 1.5  # seconds
 _log = logging.getLogger(__name__)
 
 
@@ -103,17 +102,7 @@ class Job(param.Parameterized):
         self.start(work, receive)
 
     def poll(self) -> None:
-        """Hand over the newest snapshot, ever less often as the work goes on, and notice the end.
-
-        Each one redraws the page, and the drawing and the browser take cores from the work.
-        """
-        if self._worker and self._worker.thread.is_alive() and self._first_progress:
-            silence = min((self.elapsed - self._first_progress[0]) / 3, _LONGEST_SILENCE)
-            if time.monotonic() - self._clock < silence:
-                return
-        self._catch_up()
-
-    def _catch_up(self) -> None:
+        """Hand over the newest snapshot, and notice the end."""
         worker = self._worker
         if worker is None or self.status != "running":
             return
@@ -145,7 +134,7 @@ class Job(param.Parameterized):
         return (self.elapsed - since) * (1 - progress) / (progress - done)
 
     def pause(self) -> None:
-        self._catch_up()
+        self.poll()
         if self._worker and self.status == "running":
             self._worker.unpaused.clear()
             self.status = "paused"
@@ -158,7 +147,7 @@ class Job(param.Parameterized):
 
     def stop(self) -> None:
         """End at once with what has arrived. The thread leaves at its next snapshot."""
-        self._catch_up()
+        self.poll()
         if self.active:
             self._release()
             self.status = "stopped"

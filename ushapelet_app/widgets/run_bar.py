@@ -115,7 +115,7 @@ class RunBar(pn.viewable.Viewer):
         self._draw_all()
         # A click is answered at once; only the stream of progress waits for its turn.
         job.param.watch(self._draw_all, ["status", "error"])
-        causes = *analysis.news, analysis.param.stale, analysis.param.expected
+        causes = analysis.param.news, analysis.param.stale, analysis.param.expected
         painter.follow(self._draw_status, *causes, analysis.param.data, rest=0.2)
         settings = analysis.settings.param
         painter.when_idle(analysis.foresee, analysis.param.data, *(settings[n] for n in settings))

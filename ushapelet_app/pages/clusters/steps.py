@@ -54,7 +54,7 @@ class Steps(pn.viewable.Viewer):
         )
         self._aspects.explain("What counted", "The share of each kind of view in the result.")
         self._sequence.explain("What each split took")
-        painter.follow(self._draw_agreement, *clusters.news, rest=0.6)
+        painter.follow(self._draw_agreement, clusters.param.news, rest=0.6)
         painter.follow(self._draw_aspects, clusters.param.grouping)
         painter.follow(self._draw_splits, clusters.param.grouping, clusters.job.param.status)
 

@@ -53,7 +53,7 @@ class Results(pn.viewable.Viewer):
         )
         painter.follow(self._draw_matches, search.param.shown)
         painter.follow(self._draw_ranking, search.param.ranking, search.param.shown, rest=0.5)
-        painter.follow(self._draw_progress, search.param.history, *search.news, rest=1)
+        painter.follow(self._draw_progress, search.param.history, search.param.news, rest=1)
         painter.when_idle(self._build_ahead, search.param.data)
 
     def __panel__(self) -> pn.viewable.Viewable:

@@ -10,7 +10,9 @@ from sklearn.neighbors import KNeighborsClassifier
 import ushapelet
 from planted import planted
 from ushapelet import Dataset, InputError, TimeBase, samples
+from ushapelet.dataset import as_dataset
 from ushapelet.evaluation import classifying, evaluate, predicting, rebuilding, separate, separation
+from ushapelet.evaluation.runner import Run
 from ushapelet.workers import Workers, drain
 
 SIGNAL, KERNELS = planted(0, size=8000, count=3, length=24, kind="damped", cover=0.5, noise=0.01)
@@ -228,3 +230,16 @@ def test_a_finding_says_so_when_the_baseline_wins():
 def test_what_is_missing_is_named(study, data, settings, message):
     with pytest.raises(InputError, match=message):
         run(study, data, **settings)
+
+
+def test_a_study_learns_for_all_its_rounds_however_many_snapshots_they_give():
+    def dictionary():
+        run = Run("reconstruction", 1, 0, 1)
+        found.append((yield from run.learn(as_dataset(SIGNAL), "sparse", 3, 24, max_rounds=6)))
+
+    found = []
+    drain(dictionary())
+    snapshots = list(ushapelet.learn(SIGNAL, "sparse", 3, 24, max_rounds=6))
+    after_six = next(one for one in snapshots if len(one.objective) == 7)
+    assert snapshots.index(after_six) > 6
+    np.testing.assert_array_equal(found[0].kernels, after_six.kernels)

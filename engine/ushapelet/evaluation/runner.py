@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 from copy import copy
 from dataclasses import replace
 from functools import wraps
-from itertools import islice
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.evaluation.holdout import Parts
 from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
 from ushapelet.io.problems import about
-from ushapelet.kernels.learning import learn
+from ushapelet.kernels.learning import first_rounds, learn
 from ushapelet.kernels.plan import is_audio
 from ushapelet.kernels.results import Dictionary
 from ushapelet.workers import Workers, available_cores, serial_libraries, serially
@@ -85,8 +84,8 @@ class Run:
         with about("In the part to learn from"):
             snapshots = learn(data, method, count, length, **options)
         with closing(snapshots):
-            for number, snapshot in enumerate(islice(snapshots, rounds + 1), 1):  # noqa: B007
-                yield self.report(stage, number / (rounds + 1))
+            for snapshot in first_rounds(snapshots, rounds):
+                yield self.report(stage, len(snapshot.objective) / (rounds + 1))
         self.advance()
         return snapshot.dictionary
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.distance.probe import probe_matches
 from ushapelet.errors import InputError
-from ushapelet.kernels.learning import learn
+from ushapelet.kernels.learning import first_rounds, learn
 from ushapelet.kernels.plan import SHORTEST
 from ushapelet.kernels.results import METHODS
 from ushapelet.kernels.sampling import at_most
@@ -112,7 +112,7 @@ def learn_bank(
             snapshots = learn(
                 sample, method, count, size, max_rounds=_ROUNDS, random_state=rng, n_jobs=n_jobs
             )
-            kernels = drain(islice(snapshots, _ROUNDS + 1)).kernels
+            kernels = drain(first_rounds(snapshots, _ROUNDS)).kernels
             shelves.append(Shelf(pooling, differenced, np.vstack([kernels, np.negative(kernels)])))
     if not shelves:
         raise InputError(

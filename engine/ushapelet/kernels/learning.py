@@ -87,6 +87,14 @@ def learn(
     return run()
 
 
+def first_rounds(snapshots: Iterable[KernelSnapshot], rounds: int) -> Iterator[KernelSnapshot]:
+    """Up to the end of that round. A round may give several snapshots, so they are not counted."""
+    for snapshot in snapshots:
+        yield snapshot
+        if len(snapshot.objective) > rounds:
+            return
+
+
 def levelled(objective: Sequence[float], tol: float) -> bool:
     """The thesis's stopping rule: the line through the last five points has stopped falling."""
     if len(objective) < _SLOPE_POINTS:

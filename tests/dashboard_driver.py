@@ -26,6 +26,13 @@ _VIEW = """
     })[index]
 """
 
+# Whether the page or view of a name has taken the place of the one before.
+_SWITCHED = """
+name => [...Bokeh.index.all_views()]
+    .filter(view => view.model.tags.includes(name) && view.parent.el.offsetWidth > 0)
+    .every(view => view.el.offsetWidth > 0)
+"""
+
 # Whether an element shows a text, in whatever shadow tree.
 SAYS = """
 function says(node, text) {
@@ -116,7 +123,14 @@ class Tab:
         return self.page.get_by_label(label, exact=True).filter(visible=True)
 
     def go(self, name):
+        """A click that found a like-named button of the page before would wait for ever."""
         self.page.get_by_role("tab", name=name).first.click()
+        self.page.wait_for_function(_SWITCHED, arg=name)
+
+    def go_on(self, label):
+        """Click a button whose last word is the page that it leads to."""
+        self.button(label).click()
+        self.page.wait_for_function(_SWITCHED, arg=label.split()[-1])
 
     def wait_for(self, text):
         self.page.get_by_text(text).filter(visible=True).first.wait_for()

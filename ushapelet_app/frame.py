@@ -26,7 +26,6 @@ from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.saving import SaveButton, UnsavedQuestion
 from ushapelet_app.widgets.style import GAP, LOGO, PAGE_CSS, THEME
 from ushapelet_app.widgets.switcher import Switcher
-from ushapelet_app.widgets.tables import RestingTables
 from ushapelet_app.widgets.text import Text
 from ushapelet_app.work.sources import Request, Source, from_sample
 
@@ -73,7 +72,7 @@ def create_app(
     source: Source | Project | None = None, machine: Mapping[str, Any] = {}
 ) -> pmui.Page:
     """The page of the tab that is being opened, on `source` or on the Trace sample."""
-    pn.extension("tabulator", respect_explicit_sizing=True)
+    pn.extension(respect_explicit_sizing=True)
     workspace = Workspace(source or from_sample("trace"), machine)
     keeping = Keeping(workspace)
     pn.state.on_session_destroyed(lambda _: _close(workspace, keeping))
@@ -95,8 +94,7 @@ def create_app(
     workspace.param.watch(name_source, "source")
     pages = Switcher(menu, [partial(_build, name, workspace, keeping) for name in PAGES], painter)
     save = SaveButton(workspace, "outlined", stylesheets=[_SAVE], css_classes=["save-project"])
-    unseen = Connection(keeping.identify), UnsavedQuestion(workspace)
-    mending = FocusReturn(), RestingTables()
+    unseen = Connection(keeping.identify), UnsavedQuestion(workspace), FocusReturn()
     # Not before the page has been sent, which it would hold up.
     curdoc().add_timeout_callback(start_warm_up, 300)
     page = pmui.Page(
@@ -105,7 +103,7 @@ def create_app(
         favicon=LOGO,
         site_url="",
         header=[menu, loaded, save, _drop_target(workspace)],
-        main=[stack(Offer(workspace, keeping), pages, *unseen, *mending, margin=GAP)],
+        main=[stack(Offer(workspace, keeping), pages, *unseen, margin=GAP)],
         busy_indicator=None,
         theme_config=THEME,
         sx=_FRAME,

@@ -29,7 +29,7 @@ def test_trace_is_clustered_explored_and_judged(tab):
     assert not tab.page.get_by_role("tab", name="Timeline").is_visible()
 
     tab.go("Map")
-    least_certain = tab.card("members").get_by_role("gridcell").first
+    least_certain = tab.card("members").get_by_role("cell").first
     name = least_certain.inner_text()
     least_certain.click()
     tab.card("member").get_by_text(f"Series {name} ").wait_for()
@@ -38,7 +38,9 @@ def test_trace_is_clustered_explored_and_judged(tab):
     top = dots["y"].argmax()
     tab.page.mouse.click(*tab.locate("places", dots["x"][top], dots["y"][top]))
     tab.card("member").get_by_text(dots["cluster"][top]).wait_for()
-    tab.card("members").locator(".tabulator-selected").get_by_text(dots["cluster"][top]).wait_for()
+    tab.card("members").get_by_role("row", selected=True).get_by_text(
+        dots["cluster"][top]
+    ).wait_for()
     own = dots["cluster"] == dots["cluster"][top]
     tab.page.mouse.move(*tab.locate("places", *(dots[a][own].min() - 0.01 for a in "xy")))
     tab.page.mouse.down()

@@ -62,7 +62,7 @@ def test_a_folder_is_labelled_browsed_thinned_and_searched(tab, tmp_path):
     tab.wait_for("Ready: 11 series")
     tab.wait_for("no gaps")
 
-    tab.button("Go to Search").click()
+    tab.go_on("Go to Search")
     tab.search("20")
     assert tab.status.inner_text().splitlines()[0].endswith("wing")
     tab.plot("series", "view.model.left[0].axis_label == 'wing'")
@@ -107,3 +107,20 @@ def test_a_recording_is_zoomed_cut_and_its_recipe_reused(tab, tmp_path):
     tab.wait_for("The recording is dated")
     tab.card("recipe").locator("input").set_input_files(tmp_path / "days.json")
     tab.wait_for("Ready: 14,000 series of 48 samples")
+
+
+def test_rows_are_chosen_by_keys_and_several_are_left_out(tab):
+    tab.go("Data")
+    rows, marked = (tab.card("listing").get_by_role("row", selected=only) for only in (None, True))
+    rows.nth(2).click()
+    tab.page.keyboard.press("ArrowDown")
+    third = rows.nth(3).get_by_role("cell").first.inner_text()
+    tab.card("recording").get_by_text(f"Series {third} ").wait_for()
+    rows.nth(6).click(modifiers=["Shift"])
+    rows.nth(4).click(modifiers=["Control"])
+    names = [row.split()[0] for row in marked.all_inner_texts()]
+    assert names == [rows.nth(row).inner_text().split()[0] for row in (3, 5, 6)]
+    tab.button("Leave out").click()
+    tab.wait_for("Ready: 197 series")
+    tab.card("listing").get_by_text("197 series").wait_for()
+    assert not set(names) & {row.split()[0] for row in rows.all_inner_texts()}

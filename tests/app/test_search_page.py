@@ -78,7 +78,7 @@ def test_a_runner_up_can_be_shown_and_zoom_survives_it(searched, until):
     searched.drag("orderline", 0.2, 0.6, rise=60)
     until(lambda: searched.x_range("orderline") != whole)
     zoomed, before = searched.x_range("orderline"), searched.dots("orderline")["x"]
-    searched.card("ranking").locator(".tabulator-row").nth(1).click()
+    searched.card("ranking").get_by_role("row").nth(2).click()
     searched.wait_for("of a runner-up")
     until(lambda: not np.array_equal(searched.dots("orderline")["x"], before))
     assert searched.x_range("orderline") == zoomed

@@ -36,3 +36,14 @@ def test_text_is_hidden_by_a_style_and_keeps_its_others():
     assert (model.visible, model.styles) == (True, {"color": "red", "display": "none"})
     text.say("Hello")
     assert (model.visible, model.styles) == (True, {"color": "red", "display": ""})
+
+
+def test_rows_that_arrive_before_their_table_is_drawn_are_shown(tab):
+    tab.page.evaluate(STALL)
+    tab.go("Data")
+    tab.page.wait_for_function("window.stalled")
+    tab.page.evaluate(DROP, ["two.csv", "id,a,b,c,d\n<b>ant,1,2,4,3\nbee,4,1,3,2\ncat,1,5,3,2\n"])
+    tab.page.wait_for_function(ARRIVED, arg="3 series")
+    tab.page.evaluate("release()")
+    tab.card("listing").get_by_role("cell", name="<b>ant", exact=True).wait_for()
+    assert tab.card("listing").get_by_role("row").count() == 4

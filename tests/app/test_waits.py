@@ -87,10 +87,3 @@ def test_a_long_run_updates_its_page_seldom_and_at_its_end(workspace):
     assert 50 < len(told) < 75 and np.diff(told).max() < 2.1
     job.param.update(elapsed=100.01, status="done")
     assert told[-1] == 100.01
-
-
-def test_a_table_comes_to_rest(tab):
-    """Panel's would wait for ever, in a busy loop, for a stylesheet that has long arrived."""
-    tab.go("Data")
-    tab.card("listing").get_by_role("row").nth(1).wait_for()
-    tab.page.wait_for_function("[...Bokeh.index.all_views()].every(view => !view._resize_pending)")

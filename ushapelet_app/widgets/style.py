@@ -15,7 +15,6 @@ TEXT_CSS = (
     f":host {{ --shapelet: {_palette.shapelet}; --near: {_palette.near}; --far: {_palette.far} }}"
     + (_ASSETS / "text.css").read_text()
 )
-TABLE_CSS = (_ASSETS / "table.css").read_text()
 PAGE_CSS = """
 #loader:not(.error) { background: none; pointer-events: none }
 .bk-Tooltip {

@@ -32,8 +32,13 @@ class Switcher(pn.viewable.Viewer):
         super().__init__()
         self._menu, self._builders, self._painter = menu, builders, painter
         self._holders = [
-            stack(Text(_OPENING, css_classes=["opening"]), stylesheets=[_OPENED], visible=False)
-            for _ in builders
+            stack(
+                Text(_OPENING, css_classes=["opening"]),
+                stylesheets=[_OPENED],
+                visible=False,
+                tags=[name],
+            )
+            for name in menu.items
         ]
         self._layout = stack(*self._holders)
         self._built: set[int] = set()

@@ -1,111 +1,101 @@
-"""Tables: plain ones, and those whose rows can be clicked."""
+"""Tables: plain ones, and those whose rows can be clicked. Cells are escaped unless `Markup`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-import pandas as pd
 import panel as pn
+import param
 from markupsafe import Markup
 from panel.custom import JSComponent
 
 from ushapelet_app.widgets.cards import Card
 from ushapelet_app.widgets.layout import stack
-from ushapelet_app.widgets.style import TABLE_CSS, TEXT_CSS
+from ushapelet_app.widgets.style import TEXT_CSS
 from ushapelet_app.widgets.text import Text
 
 _ASSETS = Path(__file__).parents[1] / "assets"
 _SHEET_CSS = (_ASSETS / "sheet.css").read_text()
-_SWATCH_CSS = """.swatch {
-    display: inline-block; width: 9px; height: 9px; margin-right: 5px;
-    border-radius: 50%; background: currentColor;
-}"""
+_COLUMN = Markup('<col style="width: {}">')
 
 
-class RestingTables(JSComponent):
-    """Unseen, and once on a page: it keeps idle tables from using the processor."""
+def _table(
+    header: Iterable[Any], rows: Iterable[Iterable[Any]], kind: str, widths: Iterable[str] = ()
+) -> Markup:
+    def line(tag: str, cells: Iterable[Any]) -> str:
+        inner = Markup(f"</{tag}><{tag}>").join(cells)
+        return f"<tr><{tag}>{inner}</{tag}></tr>"
 
-    _esm = (_ASSETS / "tables.js").read_text(encoding="utf-8")
-
-    def __init__(self) -> None:
-        super().__init__(margin=0, styles={"position": "absolute"})
-
-
-def listing_table(
-    widths: Mapping[str, int | str | None], marked_up: Sequence[str] = (), **params: Any
-) -> pn.widgets.Tabulator:
-    """A column for each of `widths`, where None shares what is left. Text is shown as text."""
-    return pn.widgets.Tabulator(
-        pd.DataFrame(columns=list(widths)),
-        formatters={name: "html" if name in marked_up else "plaintext" for name in widths},
-        widths={name: width for name, width in widths.items() if width},
-        show_index=False,
-        disabled=True,
-        sortable=False,
-        pagination=None,
-        row_height=28,
-        layout="fit_columns",
-        theme="simple",
-        stylesheets=[TABLE_CSS, _SWATCH_CSS],
-        sizing_mode="stretch_both",
-        margin=0,
-        **params,
-    )
+    columns = Markup().join(map(_COLUMN.format, widths))
+    lines = Markup("".join([line("th", header), *(line("td", cells) for cells in rows)]))
+    return Markup('<table class="{}">{}{}</table>').format(kind, columns, lines)
 
 
 class SheetCard(Card):
-    """A card with a plain table, whose cells are escaped unless they are `Markup`."""
+    """A card with a plain table."""
 
     def __init__(self, name: str, *controls: Any, share: float = 1) -> None:
         self._sheet = Text(sizing_mode="stretch_both", stylesheets=[TEXT_CSS, _SHEET_CSS])
         super().__init__(name, stack(self._sheet), *controls, share=share)
 
     def fill(self, header: Sequence[Any], rows: Iterable[Sequence[Any]], kind: str = "") -> None:
-        def line(tag: str, cells: Sequence[Any]) -> Markup:
-            inner = Markup().join(Markup("<{0}>{1}</{0}>").format(tag, cell) for cell in cells)
-            return Markup("<tr>{}</tr>").format(inner)
-
-        lines = Markup().join([line("th", header), *(line("td", cells) for cells in rows)])
-        table = Markup('<div class="scroll"><table class="{}">{}</table></div>')
-        self._sheet.say(table.format(kind, lines))
+        self._sheet.say(Markup('<div class="scroll">{}</div>').format(_table(header, rows, kind)))
         self.hint()
 
 
+class ClickableRows(JSComponent):
+    """Panel's own table fails on changes that arrive while the browser is still building it."""
+
+    table = param.String()
+    marked: param.List[list[int]] = param.List()
+    several = param.Boolean()
+
+    _esm = (_ASSETS / "chooser.js").read_text(encoding="utf-8")
+    _stylesheets: ClassVar = [TEXT_CSS, _SHEET_CSS, (_ASSETS / "chooser.css").read_text()]
+
+    def __init__(self, on_row: Callable[[int], None], several: bool) -> None:
+        super().__init__(several=several, sizing_mode="stretch_both", margin=0)
+        self._on_row = on_row
+
+    def _handle_msg(self, row: int) -> None:
+        pn.state.onload(lambda: self._on_row(row))
+
+
 class Chooser(pn.viewable.Viewer):
-    """A table whose rows can be clicked. Only `marked_up` columns may hold `Markup`."""
+    """A table whose rows can be clicked. With `several`, Ctrl and Shift mark more than one.
+
+    `widths` has each column's width in CSS; those that are "auto" share what is left.
+    """
 
     def __init__(
-        self,
-        widths: dict[str, int | None],
-        on_choice: Callable[[Any], None],
-        marked_up: Sequence[str] = (),
+        self, widths: Mapping[str, str], on_choice: Callable[[Any], None], several: bool = False
     ) -> None:
         super().__init__()
-        self._columns = list(widths)
-        self._keys: list[Any] = []
-        self._on_choice = on_choice
-        self._table = listing_table(widths, marked_up, selectable=1)
-        self._table.on_click(self._clicked)
-        self.layout = stack(visible=False)
+        self._widths, self._on_choice = widths, on_choice
+        self._keys: Sequence[Any] = []
+        self._rows = ClickableRows(self._clicked, several)
+        self.layout = stack(self._rows)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self.layout
 
+    @property
+    def marked(self) -> list[Any]:
+        return [self._keys[row] for row in self._rows.marked if row < len(self._keys)]
+
     def fill(
-        self, keys: list[Any], rows: Iterable[Sequence[str]], hidden: Sequence[str] = ()
+        self, keys: Sequence[Any], rows: Iterable[Sequence[Any]], hidden: Sequence[str] = ()
     ) -> None:
         """`on_choice` gets the key of the row that is clicked."""
-        table = pd.DataFrame([list(map(str, row)) for row in rows], None, self._columns, object)
-        self._keys, self._table.hidden_columns = keys, list(hidden)
-        if not table.equals(self._table.value):
-            self._table.value = table
-        # Not before it has rows: the browser drops those that arrive while it builds a table.
-        if not self.layout.objects:
-            self.layout.append(self._table)
+        shown = [name not in hidden for name in self._widths]
+        header, widths = compress(self._widths, shown), compress(self._widths.values(), shown)
+        cells = (compress(row, shown) for row in rows)
+        self._keys, self._rows.table = keys, str(_table(header, cells, "plain", widths))
 
     def mark(self, key: Any) -> None:
-        self._table.selection = [row for row, known in enumerate(self._keys) if known == key]
+        self._rows.marked = [row for row, known in enumerate(self._keys) if known == key]
 
-    def _clicked(self, event: Any) -> None:
-        if event.row < len(self._keys):
-            self._on_choice(self._keys[event.row])
+    def _clicked(self, row: int) -> None:
+        if row < len(self._keys):
+            self._on_choice(self._keys[row])

@@ -35,9 +35,7 @@ class Adjusting(pn.viewable.Viewer):
         super().__init__()
         self._steering, self._search = steering, search
         clusters, focus = steering.clusters, steering.focus
-        self._table = Chooser(
-            {"Shape": 74, "Name": None, "Size": 66}, self._choose, ["Shape", "Name"]
-        )
+        self._table = Chooser({"Shape": "74px", "Name": "auto", "Size": "66px"}, self._choose)
         self._name = pmui.TextInput(label="Name", sizing_mode="stretch_width", **COMPACT)
         self._merge = pmui.Select(label="Merge with", sizing_mode="stretch_width", **SELECT)
         self._fields = row(
@@ -46,7 +44,6 @@ class Adjusting(pn.viewable.Viewer):
             margin=(10, 6, 0, 0),
             styles={"flex": "none"},
         )
-        self._table.layout.visible = True
         self._list = Card("choices", stack(self._fields, self._table), share=0.42)
         self._list.explain(
             "Clusters and u-shapelets",
@@ -120,7 +117,7 @@ class Adjusting(pn.viewable.Viewer):
             return
         keys: list[int | Shapelet] = list(range(result.n_clusters))
         sizes = np.bincount(result.labels + 1, minlength=result.n_clusters + 1)[1:]
-        rows = [
+        rows: list[tuple[str, str, str]] = [
             (
                 sparkline(one.shapelet.values, colour_of(result, one.cluster))
                 if one.shapelet
@@ -148,7 +145,7 @@ class Adjusting(pn.viewable.Viewer):
             if shapelet and shapelet not in keys:
                 keys.append(shapelet)
                 line = sparkline(shapelet.values, SCREEN.palette.ink)
-                rows.append((line, Markup.escape(name), ""))
+                rows.append((line, name, ""))
         self._table.fill(keys, rows)
         self._table.mark(steering.shapelet if steering.cluster is None else steering.cluster)
         self._list.hint("" if keys else "Drag across a stretch of the series on the right.")

@@ -39,8 +39,8 @@ class Explorer(pn.viewable.Viewer):
         self._plot = AreaPlot(lambda area: setattr(self, "area", area), focus.show)
         self._all = button("Clear the area", lambda: setattr(self, "area", None), visible=False)
         self._map = Card("places", self._plot.layout, self._all)
-        widths = {"Series": None, "Cluster": None, "Confidence": 90, "Label": None}
-        self._table = Chooser(widths, focus.show, marked_up=["Cluster"])
+        widths = {"Series": "auto", "Cluster": "auto", "Confidence": "90px", "Label": "auto"}
+        self._table = Chooser(widths, focus.show)
         self._filter = pmui.Select(label="Show", width=170, **SELECT)
         self._list = Card("members", self._table.layout, self._filter)
         self._series = SeriesCard(focus, brush)

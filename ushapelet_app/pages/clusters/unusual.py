@@ -24,8 +24,8 @@ class Unusual(pn.viewable.Viewer):
     def __init__(self, clusters: Clusters, focus: Focus, brush: Brush, painter: Painter) -> None:
         super().__init__()
         self._clusters, self._focus = clusters, focus
-        widths = {"Series": None, "Cluster": 110, "Its stretch": 210, "Score": 56}
-        self._table = Chooser(widths, self._choose, marked_up=["Cluster"])
+        widths = {"Series": "auto", "Cluster": "110px", "Its stretch": "210px", "Score": "56px"}
+        self._table = Chooser(widths, self._choose)
         self._list = Card("unusual", self._table.layout, share=0.7)
         self._series = SeriesCard(focus, brush)
         self._layout = row(self._list, self._series, min_height=300)

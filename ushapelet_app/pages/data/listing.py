@@ -3,10 +3,8 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import panel as pn
 from markupsafe import Markup
-from panel.models.tabulator import CellClickEvent
 
 from ushapelet import prepare
 from ushapelet.dataset import Dataset
@@ -21,12 +19,12 @@ from ushapelet_app.widgets.cards import Card, PlotCard
 from ushapelet_app.widgets.fields import offer
 from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.tables import listing_table
+from ushapelet_app.widgets.tables import Chooser
 from ushapelet_app.widgets.text import swatch
 
 _ROWS = 1000
 _MOST_LABELS = 200
-_COLUMNS = {"Name": "36%", "Label": None, "Length": None, "Missing": None}
+_COLUMNS = {"Name": "36%", "Label": "auto", "Length": "auto", "Missing": "auto"}
 _EVERY_LABEL = -1
 
 
@@ -35,10 +33,8 @@ class Listing(pn.viewable.Viewer):
         super().__init__()
         self._browsing = browsing
         self._outcome: Outcome | None = None
-        self._rows = np.arange(0)
         self._labels: list[str] = []
-        self._table = listing_table(_COLUMNS, selectable=True)
-        self._table.on_click(self._show)
+        self._table = Chooser(_COLUMNS, self._show, several=True)
         self._label = select_field("Label", {"All": _EVERY_LABEL}, _EVERY_LABEL)
         self._label.param.watch(self._filter, "value")
         order = select_field("Order", {one: one for one in ORDERS}, browsing.order)
@@ -71,15 +67,14 @@ class Listing(pn.viewable.Viewer):
         known = event.new is not None and 0 <= event.new < len(self._labels)
         self._browsing.label = self._labels[event.new] if known else None
 
-    def _show(self, event: CellClickEvent) -> None:
-        if self._outcome is self._browsing.outcome and event.row < len(self._rows):
-            self._browsing.show(int(self._rows[event.row]))
+    def _show(self, series: int) -> None:
+        if self._outcome is self._browsing.outcome:
+            self._browsing.show(series)
 
     def _leave_out(self) -> None:
-        outcome = self._outcome
-        if outcome and outcome is self._browsing.outcome and self._table.selection:
-            ids = outcome.data.table["id"].iloc[self._rows[self._table.selection]]
-            self._browsing.preparing.leave_out(ids.tolist())
+        outcome, marked = self._outcome, self._table.marked
+        if outcome and outcome is self._browsing.outcome and marked:
+            self._browsing.preparing.leave_out(outcome.data.table["id"].iloc[marked].tolist())
 
     def _draw_list(self) -> None:
         if self._browsing.listed is None:
@@ -88,17 +83,16 @@ class Listing(pn.viewable.Viewer):
         data = outcome.data
         if outcome is not self._outcome:
             self._offer_labels(outcome)
-        self._outcome, self._rows = outcome, positions[:_ROWS]
-        rows = self._rows
+        self._outcome, rows = outcome, positions[:_ROWS]
         columns = (
             data.table["id"].iloc[rows].tolist(),
-            "" if data.labels is None else [str(label) for label in data.labels[rows]],
+            [""] * len(rows) if data.labels is None else data.labels[rows],
             [_length(outcome, size) for size in data.lengths[rows]],
             [_share(outcome.missing[one], data.lengths[one]) for one in rows],
         )
-        self._table.hidden_columns = ["Label"] if data.labels is None else []
-        self._table.value = pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)), dtype=object)
-        self._table.selection = np.flatnonzero(rows == self._browsing.series).tolist()
+        hidden = ["Label"] if data.labels is None else []
+        self._table.fill(rows.tolist(), zip(*columns, strict=True), hidden)
+        self._table.mark(self._browsing.series)
         self._leave.visible = not outcome.trail and len(data) > 1 and len(rows) > 0
         share = f"{len(positions):,} of " if len(positions) < len(data) else ""
         self._list.explain(

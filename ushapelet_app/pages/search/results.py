@@ -2,10 +2,8 @@
 
 from itertools import pairwise
 
-import pandas as pd
 import panel as pn
 from markupsafe import Markup
-from panel.models.tabulator import CellClickEvent
 
 from ushapelet.discovery.results import Shapelet
 from ushapelet.display import sparkline
@@ -17,10 +15,11 @@ from ushapelet_app.state.search import Search
 from ushapelet_app.widgets.cards import Card, PlotCard
 from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.tables import listing_table
+from ushapelet_app.widgets.tables import Chooser
 from ushapelet_app.widgets.text import swatch
 
-_COLUMNS = {"Shape": 74, "Gap": 48, "Length": 68, "Near": 66, "Series": None, "Channel": None}
+_COLUMNS = {"Shape": "74px", "Gap": "48px", "Length": "72px", "Near": "62px"}
+_COLUMNS |= {"Series": "auto", "Channel": "auto"}
 
 
 def explain_order(gaps: list[float]) -> str:
@@ -34,11 +33,10 @@ class Results(pn.viewable.Viewer):
     def __init__(self, search: Search, painter: Painter) -> None:
         super().__init__()
         self._search = search
-        self._listed: list[Shapelet] = []
-        self._table = listing_table(_COLUMNS, ["Shape"], selectable=1, visible=False)
-        self._table.on_click(self._choose)
+        self._listed_data = search.data
+        self._table = Chooser(_COLUMNS, self._choose)
         self._matches = PlotCard("matches")
-        self._ranking = Card("ranking", self._table, share=1.1)
+        self._ranking = Card("ranking", self._table.layout, share=1.1)
         self._progress = PlotCard("progress", share=0.9)
         self._layout = row(self._matches, self._ranking, self._progress, min_height=240)
 
@@ -59,9 +57,9 @@ class Results(pn.viewable.Viewer):
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
-    def _choose(self, event: CellClickEvent) -> None:
-        if event.row < len(self._listed):
-            self._search.choose(self._listed[event.row])
+    def _choose(self, shapelet: Shapelet) -> None:
+        if self._search.data is self._listed_data:
+            self._search.choose(shapelet)
 
     def _build_ahead(self) -> None:
         data = self._search.data
@@ -83,23 +81,21 @@ class Results(pn.viewable.Viewer):
         self._ranking.hint(
             "" if ranking else "Other shapes that divide the series will be listed here."
         )
-        if ranking is not self._listed:
-            self._listed = ranking
-            rows = [
-                (
-                    sparkline(one.values, SCREEN.palette.shapelet),
-                    f"{one.gap:.2f}",
-                    data.time.describe(one.length) if data.time else f"{one.length:,}",
-                    f"{len(one.members):,}",
-                    data.ids[one.series],
-                    data.channels[one.channel],
-                )
-                for one in ranking
-            ]
-            self._table.hidden_columns = ["Channel"] if len(data.channels) == 1 else []
-            self._table.value = pd.DataFrame(rows, columns=list(_COLUMNS), dtype=object)
+        rows = (
+            (
+                sparkline(one.values, SCREEN.palette.shapelet),
+                f"{one.gap:.2f}",
+                data.time.describe(one.length) if data.time else f"{one.length:,}",
+                f"{len(one.members):,}",
+                data.ids[one.series],
+                data.channels[one.channel],
+            )
+            for one in ranking
+        )
+        self._listed_data = data
+        self._table.fill(ranking, rows, hidden=["Channel"] if len(data.channels) == 1 else [])
         shown = search.shown and search.shown.candidate
-        self._table.selection = [rank for rank, one in enumerate(ranking) if one.candidate == shown]
+        self._table.mark(next((one for one in ranking if one.candidate == shown), None))
 
     def _draw_progress(self) -> None:
         search = self._search

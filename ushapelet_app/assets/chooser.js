@@ -1,0 +1,49 @@
+// Shows a table that the server has written, and says which of its rows is chosen.
+export function render({model, el}) {
+  el.innerHTML = `<div class="scroll" tabindex="0"></div>`
+  const box = el.firstChild
+  const rows = () => [...box.querySelectorAll("tr")].slice(1)
+  let anchor = 0
+
+  function mark() {
+    const all = rows(), marked = new Set(model.marked)
+    all.forEach((row, place) => row.ariaSelected = marked.has(place))
+    if (marked.size != 1 || !all[model.marked[0]]) return
+    anchor = model.marked[0]
+    // Not scrollIntoView, which would move the whole page too.
+    const {offsetTop: top, offsetHeight: height} = all[anchor]
+    box.scrollTop = Math.max(Math.min(box.scrollTop, top - height), top + height - box.clientHeight)
+  }
+
+  function fill() {
+    box.innerHTML = model.table
+    box.scrollTop = 0
+    mark()
+  }
+
+  function choose(place, {shiftKey, ctrlKey, metaKey}) {
+    if (!rows()[place]) return
+    if (model.several && shiftKey) {
+      const first = Math.min(anchor, place), length = Math.abs(anchor - place) + 1
+      model.marked = Array.from({length}, (_, step) => first + step)
+    } else if (model.several && (ctrlKey || metaKey)) {
+      const others = model.marked.filter((one) => one != place)
+      model.marked = others.length < model.marked.length ? others : [...others, place]
+    } else {
+      model.marked = [place]
+      model.send_msg(place)
+    }
+  }
+
+  box.onclick = (event) => choose(rows().indexOf(event.target.closest("tr")), event)
+  box.onkeydown = (event) => {
+    const step = {ArrowDown: 1, ArrowUp: -1}[event.key]
+    if (!step) return
+    event.preventDefault()
+    choose(model.marked.length ? anchor + step : 0, {})
+  }
+  model.on("table", fill)
+  model.on("marked", mark)
+  model.on("after_render", mark)
+  fill()
+}

@@ -13,7 +13,7 @@ from rendering import svg_text
 from ushapelet import Dataset, TimeBase
 from ushapelet.workers import drain
 from ushapelet_app.export import spreadsheets
-from ushapelet_app.export.bundle import Bundle, ClusterRun, SearchRun
+from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
 from ushapelet_app.export.files import Export
 from ushapelet_app.export.spreadsheets import Table, to_csv, to_workbook
 from ushapelet_app.work.sources import Source
@@ -63,6 +63,15 @@ def test_a_series_without_a_match_has_empty_cells_and_uneven_time_is_true():
     matches = tables["matches"].rows
     assert matches["u1_seconds"][:6].tolist() == (result.best.positions[:6] ** 2).tolist()
     assert set(to_csv(matches).decode().splitlines()[-1].split(",")) == {"7", ""}
+
+
+def test_events_in_uneven_time_have_their_true_seconds():
+    values = [np.sin(np.arange(60.0) + n) for n in range(3)]
+    data = Dataset.from_series(values, time=TimeBase(1))
+    data = replace(data, stamps=np.tile(np.arange(60.0) ** 2, 3))
+    run = KernelRun({}, drain(ushapelet.learn(data, n_kernels=1, length=8, max_rounds=2)))
+    events = Export(Bundle(Source("", data, ""), kernels=run)).tables["events"].rows
+    assert len(events) and events["seconds"].tolist() == (events["sample"].clip(0) ** 2).tolist()
 
 
 def test_csv_runs_no_formula_and_is_marked_as_unicode_only_if_it_must_be(export):

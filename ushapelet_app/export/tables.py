@@ -178,7 +178,8 @@ def _seconds(data: Dataset, series: np.ndarray, samples: np.ndarray) -> dict[str
         return {}
     if data.stamps is None:
         return {"seconds": np.round(samples * data.time.step, 9)}
-    return {"seconds": data.stamps.take(data.starts[series] + samples, mode="clip")}
+    within = np.clip(samples, 0, data.lengths[series] - 1)  # an event may hang over an end
+    return {"seconds": data.stamps.take(data.starts[series] + within, mode="clip")}
 
 
 def _kernel_tables(data: Dataset, run: KernelRun) -> Tables:
@@ -210,8 +211,8 @@ def _events_table(data: Dataset, result: "KernelSnapshot") -> Table:
     def parts() -> Iterator[pd.DataFrame]:
         for events in encoded_parts(result.dictionary, data):
             part = events.rename(columns={"time": "sample"})
-            if data.time:
-                part.insert(3, "seconds", np.round(part["sample"] * data.time.step, 9))
+            for unit, at in _seconds(data, *part[["series", "sample"]].to_numpy().T).items():
+                part.insert(3, unit, at)
             yield part.assign(series=part["series"] + 1, kernel=part["kernel"] + 1)
 
     about, first = "When each kernel occurs, and how strongly.", []

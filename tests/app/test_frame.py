@@ -1,13 +1,17 @@
 import subprocess
 import sys
 
+import holoviews as hv
 import panel as pn
 from bokeh.document import Document
+from bokeh.document.models import DocumentModelManager
+from bokeh.models import Span
 from panel.io.state import set_curdoc
 from playwright.sync_api import expect
 
 from ushapelet_app.frame import create_app
 from ushapelet_app.widgets.layout import stack
+from ushapelet_app.widgets.live_plot import LivePlot
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text
 
@@ -49,6 +53,23 @@ def test_a_hidden_drawing_waits_and_many_changes_cost_one_drawing():
     holder.visible = True
     settle()
     assert drawn == ["c"]
+
+
+def test_a_redrawn_plot_has_its_tabs_models_listed_only_if_it_gained_one(monkeypatch):
+    def curve(top, *hooks):
+        return hv.Overlay([hv.Curve([0, top])]).opts(hooks=list(hooks), backend="bokeh")
+
+    hv.renderer("bokeh")
+    document, plot, listed, line = Document(), LivePlot(), [], Span(location=1)
+    plot.draw(curve(1))
+    document.add_root(root := plot.layout.get_root(document))
+    recompute = DocumentModelManager.recompute
+    monkeypatch.setattr(DocumentModelManager, "recompute", lambda m: listed.append(recompute(m)))
+    plot.draw(curve(2))
+    (source,) = (model for model in root.references() if hasattr(model, "data"))
+    assert (list(source.data["y"]), listed) == ([0, 2], [])
+    plot.draw(curve(3, lambda drawn, _: drawn.state.add_layout(line)))
+    assert line.id in document.models
 
 
 def test_a_long_name_leaves_the_header_in_the_window(tab, tmp_path):

@@ -1,7 +1,8 @@
 """A plot that is built once, and from then on only has its data replaced."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,8 @@ class LivePlot:
         """Plots of one subject must have the same layers. A new subject starts afresh."""
         plot = plot.opts(apply_ranges=False, default_tools=[], margin=0, backend="bokeh")
         if self._pipe and subject == self._subject:
-            self._pipe.send(plot)
+            with _recounted_if_changed(self._plot.state):
+                self._pipe.send(plot)
             return
         if self._plot:
             self._plot.cleanup()
@@ -142,6 +144,22 @@ class LivePlot:
     def _zoomed(self, event: events.RangesUpdate) -> None:
         if self._on_zoom and event.x0 is not None and event.x1 is not None:
             self._on_zoom(event.x0, event.x1)
+
+
+@contextmanager
+def _recounted_if_changed(figure: Any) -> Iterator[None]:
+    """After any update HoloViews has Bokeh list the whole tab's models, which costs the most."""
+    if figure.document is None:
+        yield
+        return
+    registry, changes = figure.document.models, []
+    registry.recompute, registry.invalidate = lambda: None, lambda: changes.append(True)
+    try:
+        yield
+    finally:
+        del registry.recompute, registry.invalidate
+        if changes:
+            registry.recompute()
 
 
 def _in_view(span: Any) -> tuple[float, float] | None:

@@ -99,3 +99,10 @@ def test_nothing_to_read(tmp_path):
         read(tmp_path / "gone.csv")
     with pytest.raises(InputError, match="Give the path"):
         read([])
+
+
+def test_a_dot_in_a_folders_name_is_no_ending(write):
+    folders = [write("1.5\n2\n4\n", f"dose_{dose}/run.csv").parent for dose in (0.5, 0.8)]
+    data = read([folders[0], shutil.make_archive(folders[1], "zip", folders[1])]).data
+    assert data.labels.tolist() == ["dose_0.5", "dose_0.8"]
+    assert read(folders).data.ids == data.ids == ["dose_0.5/run", "dose_0.8/run"]

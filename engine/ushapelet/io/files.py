@@ -45,14 +45,14 @@ def find_files(paths: Sequence[Path], scratch: ExitStack) -> Selection:
     for path, name in zip(paths, _names(paths), strict=True):
         with about(path.name):
             if path.is_dir():
-                inside = _walk(path)
+                inside, folder = _walk(path), name
             elif suffix_of(path) == ".zip":
-                inside = _walk(_unzip(path, scratch))
+                inside, folder = _walk(_unzip(path, scratch)), name.with_suffix("")
             else:
                 formats.check_file(path)
                 files.append(File(path, name))
                 continue
-        folder = name.with_suffix("") if len(paths) > 1 else PurePosixPath()
+        folder = folder if len(paths) > 1 else PurePosixPath()
         files += [File(one.path, folder / one.name) for one in inside]
         limits.require_at_most(len(files), limits.MAX_FILES, "files")
     alone = len(files) == 1 and files[0].path in paths

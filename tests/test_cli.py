@@ -71,3 +71,14 @@ def test_bad_input_ends_with_one_message(tmp_path, capsys, content, flags, cause
     assert main(["search", str(tmp_path / "x.csv"), *flags]) == 2
     printed = capsys.readouterr()
     assert cause in printed.err.splitlines()[-1] and not printed.out
+
+
+@pytest.mark.parametrize("command", ["inspect {0}", "inspect {1} --labels {0}", "assign {0} {1}"])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("~$book.xlsx", "no such file"), ("x" * 300, "too long"), ("a\0", "null character")],
+    ids=["tilde", "long", "null"],
+)
+def test_an_odd_path_ends_with_one_message(trace, capsys, command, name, cause):
+    assert main([part.format(name, trace) for part in command.split()]) == 2
+    assert cause in capsys.readouterr().err.lower()

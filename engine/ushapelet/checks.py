@@ -1,7 +1,9 @@
 """Checks of the settings that users pass in."""
 
+import os
 from collections.abc import Sequence
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,3 +44,10 @@ def cluster_count(value: Any, series: int) -> int:
     if count > series:
         raise InputError(f"{series:,} series cannot form {count:,} clusters. Ask for fewer.")
     return count
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With "~" for the home folder. A name like "~$book.xlsx" stays as it is."""
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} holds a null character. Check the path.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises for such a name

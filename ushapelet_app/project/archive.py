@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+from ushapelet.checks import user_path
 from ushapelet.errors import InputError
 from ushapelet_app.project.arrays import MEMBER, Member, read_array, size_of, write_member
 from ushapelet_app.project.contents import Project
@@ -40,7 +41,7 @@ def from_files(paths: Sequence[Path]) -> Source | Project:
 
 def save_project(project: Project, path: str | PathLike[str]) -> None:
     """Write a project file. An earlier one stays whole until the new one is complete."""
-    target = Path(path).expanduser()
+    target = user_path(path)
     if not is_project(target):
         raise InputError(f"The name of a project ends in {PROJECT_SUFFIX}. Choose such a name.")
     try:
@@ -56,7 +57,7 @@ def write_project(project: Project, file: IO[bytes]) -> None:
 
 def open_project(path: str | PathLike[str]) -> Project:
     """The project in a file. Nothing in it is run, and no other file is read."""
-    source = Path(path).expanduser()
+    source = user_path(path)
     try:
         file = source.open("rb")
     except OSError as error:

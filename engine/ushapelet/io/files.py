@@ -71,13 +71,14 @@ def find_files(paths: Sequence[Path], scratch: ExitStack) -> Selection:
 
 def _with_header(path: Path) -> Path:
     """Any file of a WFDB record, or its bare name, stands for the record."""
-    if not path.name or path.is_dir():
-        return path
-    header = path.with_suffix(".hea")
-    is_part = suffix_of(path) in (".dat", ".mat", *formats.ANNOTATIONS) or not (
-        path.suffix or path.exists()
-    )
-    return header if is_part and header.is_file() else path
+    with about(path.name):
+        if not path.name or path.is_dir():
+            return path
+        header = path.with_suffix(".hea")
+        is_part = suffix_of(path) in (".dat", ".mat", *formats.ANNOTATIONS) or not (
+            path.suffix or path.exists()
+        )
+        return header if is_part and header.is_file() else path
 
 
 def _names(paths: Sequence[Path]) -> list[PurePosixPath]:

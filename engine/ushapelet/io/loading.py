@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ushapelet.checks import user_path
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.io import limits
@@ -69,7 +70,7 @@ def _paths(source: Any) -> list[Path]:
     paths = list(source) if several else [source]
     if not paths or not all(isinstance(path, str | os.PathLike) and str(path) for path in paths):
         raise InputError("Give the path of a file or a folder, or a list of such paths.")
-    return [Path(path).expanduser() for path in paths]
+    return [user_path(path) for path in paths]
 
 
 def _read_files(files: list[File], options: ReadOptions) -> Reading:

@@ -11,12 +11,15 @@ from ushapelet.errors import InputError
 
 @contextmanager
 def about(name: str) -> Iterator[None]:
-    """Put a file's name before any message about it."""
+    """Put a file's name before any message about it, the system's included."""
     try:
         yield
     except InputError as error:
         error.args = (f"{name}: {error}",)
         raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"{name}: {cause}. Check its name and its folder.") from error
 
 
 @contextmanager

@@ -285,3 +285,12 @@ def test_limits(tmp_path, monkeypatch, suffix, limit):
     monkeypatch.setattr(limits, limit, 50)
     with pytest.raises(InputError, match="limit"):
         read(tmp_path / f"a.{suffix}")
+
+
+def test_ids_are_no_samples_where_labels_lie_elsewhere(tmp_path):
+    numbered = np.column_stack([np.arange(101, 107), X])
+    np.savetxt(tmp_path / "a.csv", numbered, delimiter=",")
+    np.savez(tmp_path / "a.npz", X=numbered, y=Y)
+    for reading in read(tmp_path / "a.csv", label_column="none"), read(tmp_path / "a.npz"):
+        assert reading.data.ids == [str(number) for number in range(101, 107)]
+        assert_allclose(reading.data.series, X)

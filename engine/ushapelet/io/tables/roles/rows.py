@@ -55,7 +55,7 @@ def _find_among_numbers(roles: Roles, stem: str) -> None:
     table, options = roles.table, roles.options
     for side in (1, 1, -1):
         numeric = roles.numeric()[::side]
-        if len(numeric) < 3 or options.label_column == NONE:
+        if len(numeric) < 3:
             return
         edge = numeric[0]
         role = guesses.edge_role(table.numbers(edge), table.matrix(numeric[1:12]))
@@ -63,7 +63,7 @@ def _find_among_numbers(roles: Roles, stem: str) -> None:
             role = "label"
         if role == "id" and side == 1 and roles.id is None and options.id_column is None:
             roles.id = edge
-        elif roles.label is not None:
+        elif roles.label is not None or options.label_column == NONE:
             return
         elif role == "label" and (side == 1 or np.ptp(table.numbers(edge))):
             roles.label = edge

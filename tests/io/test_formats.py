@@ -294,3 +294,9 @@ def test_ids_are_no_samples_where_labels_lie_elsewhere(tmp_path):
     for reading in read(tmp_path / "a.csv", label_column="none"), read(tmp_path / "a.npz"):
         assert reading.data.ids == [str(number) for number in range(101, 107)]
         assert_allclose(reading.data.series, X)
+
+
+@pytest.mark.parametrize(("ids", "texts"), [(["fw1", "fw1.0"],) * 2, ([1.0, 2.5], ["1", "2.5"])])
+def test_only_numeric_ids_lose_a_decimal_zero(tmp_path, ids, texts):
+    np.savez(tmp_path / "a.npz", X=X[:2], ids=ids)
+    assert read(tmp_path / "a.npz").data.ids == texts

@@ -111,7 +111,8 @@ def from_variables(
     reading = replace(reading, how=(*reading.how, f"variable {quoted(name)}"))
     data = reading.data
     if ids := beside(lambda other: other in ("id", "ids", "names"), (len(data),)):
-        texts = [one.removesuffix(".0") for one in ids[1].astype(str).tolist()]
+        ending = ".0" if ids[1].dtype.kind == "f" else ""
+        texts = [one.removesuffix(ending) for one in ids[1].astype(str).tolist()]
         data = replace(data, table=data.table.assign(id=texts))
     rate = beside(lambda other: other.replace("_", "") in _RATE_NAMES, (1,))
     if rate and rate[1].dtype.kind in "fiu" and 0 < rate[1][0] < np.inf:

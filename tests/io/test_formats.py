@@ -1,12 +1,15 @@
 import datetime
+import uuid
 
 import edfio
 import h5py
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import soundfile
 from numpy.testing import assert_allclose, assert_array_equal
+from pyarrow import parquet
 from scipy.io import savemat
 
 from ushapelet import InputError
@@ -300,3 +303,25 @@ def test_ids_are_no_samples_where_labels_lie_elsewhere(tmp_path):
 def test_only_numeric_ids_lose_a_decimal_zero(tmp_path, ids, texts):
     np.savez(tmp_path / "a.npz", X=X[:2], ids=ids)
     assert read(tmp_path / "a.npz").data.ids == texts
+
+
+def parquet_with_ids(path, ids, kind):
+    samples = {f"t{number}": column for number, column in enumerate(X.T)}
+    parquet.write_table(pa.table({"id": pa.array(ids, kind), **samples}), path)
+    return path
+
+
+@pytest.mark.parametrize("kind", [pa.binary(16), pa.uuid()], ids=str)
+def test_parquet_uuids_are_text(tmp_path, kind):
+    ids = [uuid.UUID(int=2**128 - number - 1) for number in range(len(X))]
+    path = parquet_with_ids(tmp_path / "a.parquet", [one.bytes for one in ids], kind)
+    assert read(path).data.ids == list(map(str, ids))
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.binary(), pa.binary(2), pa.large_binary(), pa.list_(pa.uint8())], ids=str
+)
+def test_parquet_bytes_and_lists_are_refused(tmp_path, kind):
+    cell = [255, 254] if pa.types.is_list(kind) else b"\xff\xfe"
+    with pytest.raises(InputError, match='Column "id" holds'):
+        read(parquet_with_ids(tmp_path / "a.parquet", [cell] * len(X), kind))

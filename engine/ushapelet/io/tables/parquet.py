@@ -1,6 +1,7 @@
 """Parquet files, whose columns carry their types."""
 
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from ushapelet.io.tables.cells import Kind, kind_of
 from ushapelet.io.tables.dates import to_clock, to_dates
 from ushapelet.io.tables.table import PREVIEW_COLUMNS, PREVIEW_ROWS, Column, Table, preview_of
 from ushapelet.io.tables.words import text_column, tidy
+
+_UUID = pa.binary(16)
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Table:
@@ -37,10 +40,6 @@ def read_parquet(path: Path, options: ReadOptions) -> Table:
 
 def _column(cells: pa.ChunkedArray, name: str, table: Table, options: ReadOptions) -> Column:
     kind = cells.type
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind):
-        raise InputError(
-            f"Column {quoted(name)} holds {kind} in each cell. Save one value in each cell."
-        )
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return pd.DatetimeIndex(cells.to_pandas(date_as_object=False))
     if pa.types.is_duration(kind):
@@ -48,7 +47,7 @@ def _column(cells: pa.ChunkedArray, name: str, table: Table, options: ReadOption
     numeric = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     if numeric and not names.names_id(name):
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy())
-    text = cells.cast(pa.string()).combine_chunks()
+    text = _as_text(cells, name)
     sample = {kind_of(cell) for cell in text.drop_null()[:20].to_pylist()}
     if sample == {Kind.DATE}:
         return to_dates(text, options.day_first, table.place)[0]
@@ -60,3 +59,16 @@ def _column(cells: pa.ChunkedArray, name: str, table: Table, options: ReadOption
     )
     is_values = sample - {Kind.EMPTY} == {Kind.NUMBER} and not names.names_role(name)
     return table.numbers(len(table.columns) - 1) if is_values else column
+
+
+def _as_text(cells: pa.ChunkedArray, name: str) -> pa.Array:
+    if getattr(cells.type, "storage_type", cells.type) == _UUID:
+        stored = cells.cast(_UUID).to_pylist()
+        return pa.array([one and str(UUID(bytes=one)) for one in stored], pa.string())
+    try:
+        return cells.cast(pa.string()).combine_chunks()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise InputError(
+            f"Column {quoted(name)} holds {cells.type} in each cell. Save one value in each cell, "
+            "as a number, a time or text."
+        ) from None

@@ -7,6 +7,7 @@ import sys
 import zipfile
 from dataclasses import replace
 from pkgutil import resolve_name
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
@@ -194,3 +195,20 @@ def test_a_refused_save_leaves_nothing_and_replaces_nothing(project, tmp_path, m
     with pytest.raises(InputError, match="A project can hold up to"):
         save_project(project, tmp_path / "work.ushapelet")
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["id", "label", "source", "start", "offset"])
+def test_a_numeric_attribute_of_any_name_comes_back(reopened, tmp_path, name):
+    path = tmp_path / "a.tsf"
+    path.write_text(f"@attribute {name} numeric\n@data\n7:1,2,3\n8:4,5,6\n")
+    data = reopened(Project(Source("", ushapelet.load(path), ""))).data
+    assert data.ids == (["7", "8"] if name == "id" else ["1", "2"])
+
+
+def test_a_zone_in_lower_case_comes_back(reopened):
+    try:
+        starts = pd.date_range("2024-01-01", periods=2, tz=ZoneInfo("posixrules"))
+    except ZoneInfoNotFoundError:
+        pytest.skip("this system has no such zone")
+    data = Dataset.from_series(np.eye(2), columns={"start": starts})
+    assert str(reopened(Project(Source("", data, ""))).data.table["start"].dt.tz) == "posixrules"

@@ -23,7 +23,8 @@ SHAPES = {
     "array": ("fiub", None),
 }
 MEMBER = re.compile(r"[0-9a-f]{32}\.(npy|json)")
-_ZONE = re.compile(r"[A-Z][\w+:-]*(/[\w+-]+)*")
+# pandas would open whatever file is named after "dateutil/".
+_ZONE = re.compile(r"(?!dateutil/)[A-Za-z][\w+:-]*(/[\w+-]+)*")
 
 Member = np.ndarray | bytes
 

@@ -126,7 +126,7 @@ def read_tsf(path: Path, options: ReadOptions, one_series: bool) -> Reading:
                     "like 2024-01-31 14-30-00."
                 )
             columns[name if "start" in columns else "start"] = stamps
-        elif kind == "numeric":
+        elif kind == "numeric" and name != "id":
             lines = [line for line, _ in file.cases]
             columns[name] = [numbers_in(*pair)[0] for pair in zip(cells, lines, strict=True)]
         else:

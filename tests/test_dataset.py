@@ -76,3 +76,10 @@ def test_a_frames_id_label_and_time_are_never_signal():
         60,
         [4, 5, 6],
     )
+
+
+def test_of_several_label_columns_none_is_signal():
+    names = ["class", "Label", "id", 0, 1, "target", "ID", "Label"]
+    data = as_dataset(pd.DataFrame(np.arange(16).reshape(2, 8), columns=names))
+    assert (data.ids, data.labels.tolist()) == (["2", "10"], [1, 9])
+    np.testing.assert_array_equal(data.series, [[3, 4], [11, 12]])

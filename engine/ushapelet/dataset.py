@@ -17,7 +17,7 @@ from ushapelet.timebase import TimeBase
 # The label of a series that a file leaves without one.
 UNLABELLED = "(no label)"
 _CHECK_CHUNK = 1 << 20
-_FRAME_ROLES = {"id": "id", "label": "label", "class": "label", "target": "label"}
+_FRAME_LABELS = ("label", "class", "target")  # in order of preference
 DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
 
 
@@ -214,13 +214,16 @@ def _from_frame(frame: pd.DataFrame) -> Dataset:
         steps = (frame.index[1:] - frame.index[:-1]).total_seconds().unique()
         time = TimeBase(steps[0]) if len(steps) == 1 and steps[0] > 0 else None
         return Dataset.from_series(_frame_values(frame).T, ids=frame.columns, time=time)
-    roles = {
-        _FRAME_ROLES[key]: name for name in frame if (key := str(name).lower()) in _FRAME_ROLES
-    }
+    names = [str(name).lower() for name in frame]
+
+    def column(*wanted: str) -> pd.Series | None:
+        return next((frame.iloc[:, names.index(name)] for name in wanted if name in names), None)
+
+    ids, signal = column("id"), [name not in ("id", *_FRAME_LABELS) for name in names]
     return Dataset.from_series(
-        _frame_values(frame.drop(columns=list(roles.values()))),
-        ids=frame[roles["id"]] if "id" in roles else frame.index,
-        labels=frame[roles["label"]] if "label" in roles else None,
+        _frame_values(frame.loc[:, signal]),
+        ids=frame.index if ids is None else ids,
+        labels=column(*_FRAME_LABELS),
     )
 
 

@@ -83,3 +83,12 @@ def test_of_several_label_columns_none_is_signal():
     data = as_dataset(pd.DataFrame(np.arange(16).reshape(2, 8), columns=names))
     assert (data.ids, data.labels.tolist()) == (["2", "10"], [1, 9])
     np.testing.assert_array_equal(data.series, [[3, 4], [11, 12]])
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [(np.array(5.0), "0 axes"), ([1.0, [2, 3]], "real numbers"), ([10**400, 1], "real numbers")],
+)
+def test_what_is_no_series_is_refused(given, cause):
+    with pytest.raises(InputError, match=cause):
+        as_dataset(given)

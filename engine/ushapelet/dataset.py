@@ -68,7 +68,7 @@ class Dataset(Displayed):
         A contiguous float array is not copied, and trailing NaN in its rows is padding.
         `columns` are further columns of the table.
         """
-        if isinstance(series, np.ndarray) and series.ndim > 1:
+        if isinstance(series, np.ndarray) and series.ndim != 1:
             values, starts, lengths = _flatten(series)
         else:
             values, starts, lengths = _concatenate(series)
@@ -201,8 +201,8 @@ def as_dataset(data: Any) -> Dataset:
             "DataFrame; read a file with ushapelet.load."
         )
     series = data if isinstance(data, np.ndarray) else list(data)
-    if len(series) and np.isscalar(series[0]):
-        series = np.asarray(series)[np.newaxis]
+    if getattr(series, "ndim", 1) and len(series) and np.isscalar(series[0]):
+        series = _as_floats(series)[np.newaxis]
     return Dataset.from_series(series)
 
 
@@ -246,14 +246,14 @@ def _as_floats(values: ArrayLike) -> np.ndarray:
         return np.ascontiguousarray(array, dtype=kind)
     except InputError:
         raise
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"The series must hold real numbers only ({error}). Remove text, dates and labels."
         ) from None
 
 
 def _flatten(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    if array.ndim > 3:
+    if array.ndim not in (2, 3):
         raise InputError(f"The array has {array.ndim} axes. Give (series, time[, channel]).")
     if not array.size:
         raise InputError("There are no values. Give at least one series of numbers.")

@@ -39,6 +39,11 @@ def seed_from(random_state: Any) -> int:
     return whole_number("seed", random_state, 0)
 
 
+def short_seed(seed: int) -> int:
+    """For scikit-learn, which takes no more than 32 bits."""
+    return seed % 2**32
+
+
 def cluster_count(value: Any, series: int) -> int:
     count = whole_number("number of clusters", value, 1)
     if count > series:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ushapelet import InputError, TimeBase, samples
+from ushapelet.clustering.baselines import whole_series_kmeans
 from ushapelet.kernels.baselines import BASELINES, sliding_window_kernels
 from ushapelet.kernels.spectra import spectrum
 from ushapelet.kernels.whole_series import cluster_series
@@ -56,3 +57,10 @@ def test_a_lag_penalty_tells_positions_apart():
     series = np.exp(-((np.arange(100) - places[:, None] - rng.integers(-2, 3, (30, 1))) ** 2) / 20)
     assert agreement(places, cluster_series(series, 2, lag_penalty=2).labels)["ari"] == 1
     assert cluster_series(series, 1).similarities.min() > 0.9
+
+
+def test_baselines_take_a_seed_of_over_32_bits():
+    data, seed = samples.cylinder_bell_funnel(12, 32), 2**32 + 5
+    assert set(whole_series_kmeans(data, 3, seed)) == {0, 1, 2}
+    for method in BASELINES:
+        assert sliding_window_kernels(data, method, 2, 8, random_state=seed).shape == (2, 8)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ushapelet.checks import short_seed
 from ushapelet.clustering.assignment import chunks
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves
@@ -69,4 +70,4 @@ def _kmeans(points: np.ndarray, k: int, seed: int) -> np.ndarray:
     distinct = len(np.unique(points[:10_000], axis=0))
     # It sets and restores BLAS's threads itself, which would undo the limit of a job beside it.
     with serial_libraries:
-        return KMeans(min(k, distinct), n_init=5, random_state=seed).fit_predict(points)
+        return KMeans(min(k, distinct), n_init=5, random_state=short_seed(seed)).fit_predict(points)

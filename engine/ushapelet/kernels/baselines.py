@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ushapelet.checks import one_of, seed_from, whole_number
+from ushapelet.checks import one_of, seed_from, short_seed, whole_number
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.errors import InputError
 from ushapelet.kernels.plan import MOST_KERNELS, Batches, kernel_lengths
@@ -48,7 +48,7 @@ def sliding_window_kernels(
         )
     with serial_libraries, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="sklearn")  # a baseline need not converge
-        kernels = _fit(rows, method, count, seed).reshape(count, size, -1)
+        kernels = _fit(rows, method, count, short_seed(seed)).reshape(count, size, -1)
     kernels = kernels * (reel.scales / reel.scales.max())
     kernels /= np.maximum(np.linalg.norm(kernels, axis=(1, 2), keepdims=True), 1e-300)
     return kernels[:, :, 0] if len(data.channels) == 1 else kernels

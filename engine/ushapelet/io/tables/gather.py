@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from ushapelet.io.tables.table import Column
 from ushapelet.io.tables.words import text_column
 
 _THREADS = min(os.cpu_count() or 1, 6)
+_SMALL = 1 << 20  # bytes, for which a thread costs more than it saves
 _GRID = -1
 
 
@@ -92,12 +94,12 @@ class Gathered:
 
 def gather(blocks: Iterable[bytes], plan: Plan, size: int) -> Gathered:
     gathered = Gathered(plan)
-    waiting: deque[tuple[Future[Parsed], int]] = deque()
+    waiting: deque[tuple[Callable[[], Parsed], int]] = deque()
 
     def take_next() -> None:
-        future, length = waiting.popleft()
+        result, length = waiting.popleft()
         try:
-            parsed = future.result()
+            parsed = result()
         except Misfit as misfit:
             misfit.row += gathered.rows
             raise
@@ -105,7 +107,8 @@ def gather(blocks: Iterable[bytes], plan: Plan, size: int) -> Gathered:
 
     with ThreadPoolExecutor(_THREADS) as pool:
         for block in blocks:
-            waiting.append((pool.submit(parse_block, block, plan), len(block)))
+            parse = partial(parse_block, block, plan)
+            waiting.append((pool.submit(parse).result if size > _SMALL else parse, len(block)))
             if len(waiting) > _THREADS + 1:
                 take_next()
         while waiting:

@@ -8,6 +8,13 @@ from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.work.sources import from_sample
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+
+
 @pytest.fixture(scope="session")
 def browser():
     path = find_chromium()

@@ -106,3 +106,42 @@ def test_a_dot_in_a_folders_name_is_no_ending(write):
     data = read([folders[0], shutil.make_archive(folders[1], "zip", folders[1])]).data
     assert data.labels.tolist() == ["dose_0.5", "dose_0.8"]
     assert read(folders).data.ids == data.ids == ["dose_0.5/run", "dose_0.8/run"]
+
+
+@pytest.mark.parametrize("name", ["target", "x_label"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1.5\n2\n4\n",
+        "3\n3\n4\n",
+        "time,x\n0,1\n1,5\n2,4\n",
+        "date,x\n2024-01-01,1\n2024-01-02,5\n2024-01-03,4\n",
+        "x,y,label\n0.5,1,a\n0.1,2,a\n0.7,1,a\n",
+    ],
+)
+def test_a_series_named_like_a_table_of_labels_is_a_series(write, name, content):
+    folder = write(content, "all/1.csv").parent
+    write(content, f"all/{name}.csv")
+    assert read(folder).data.ids == ["1", name]
+    labels = write(f"id,label\n1,a\n{name},b\n", "labels.csv")
+    assert read(folder, labels=labels).data.labels.tolist() == ["a", "b"]
+    labels.rename(folder / "labels.csv")
+    assert read(folder).data.labels.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "1,7\n2,8\n3,7\n",
+        "id,label\n1,7\n2,8\n3,7\n",
+        "file,weight,class\n1.csv,0.5,7\n2.csv,1,8\n3.csv,2,7\n",
+    ],
+)
+def test_a_table_of_labels_is_known_by_its_content(write, table):
+    for name in "123":
+        write("1.5\n2\n4\n", f"all/{name}.csv")
+    folder = write(table, "all/labels.csv").parent
+    assert read(folder, decimal=".").data.labels.tolist() == [7, 8, 7]
+    assert read(folder, labels=folder / "labels.csv", decimal=".").notes == ()
+    other = read(folder, labels=write("id,label\n1,a\n2,a\n3,b\n"), decimal=".")
+    assert other.notes == ("labels.csv was left out, as a second table of labels.",)

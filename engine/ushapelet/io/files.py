@@ -12,6 +12,8 @@ from pathlib import Path, PurePosixPath
 from ushapelet.errors import InputError
 from ushapelet.io import formats, limits
 from ushapelet.io.formats import suffix_of
+from ushapelet.io.labels import holds_labels
+from ushapelet.io.options import ReadOptions
 from ushapelet.io.problems import about, expecting, listed, quoted
 from ushapelet.scratch import new_folder
 
@@ -38,8 +40,13 @@ class Selection:
     notes: list[str]
 
 
-def find_files(paths: Sequence[Path], scratch: ExitStack) -> Selection:
-    """Archives are unpacked into temporary folders that last as long as `scratch`."""
+def find_files(
+    paths: Sequence[Path], scratch: ExitStack, options: ReadOptions | None = None
+) -> Selection:
+    """Archives are unpacked into temporary folders that last as long as `scratch`.
+
+    `options` are for reading what may be a table of labels.
+    """
     paths = list(dict.fromkeys(map(_with_header, paths)))
     files: list[File] = []
     for path, name in zip(paths, _names(paths), strict=True):
@@ -66,7 +73,7 @@ def find_files(paths: Sequence[Path], scratch: ExitStack) -> Selection:
             )
         return Selection(files, None, [])
     with about(listed([path.name for path in paths], 3).replace('"', "")):
-        return _select(files)
+        return _select(files, options or ReadOptions())
 
 
 def _with_header(path: Path) -> Path:
@@ -159,14 +166,12 @@ class _Gunzipper:
         return File(target, file.name)
 
 
-def _select(files: list[File]) -> Selection:
+def _select(files: list[File], options: ReadOptions) -> Selection:
     """Of many files, those that hold series and the one that holds their labels."""
     files = [file for file in files if not _PAPERWORK.fullmatch(file.path.name)]
     parts = set(_parts_of_records(files))
     files = [file for file in files if file.path not in parts]
-    tables = [
-        one for one in files if formats.is_table(one.path) and _LABELS.fullmatch(one.path.stem)
-    ]
+    tables = [one for one in files if _is_label_table(one.path, options)]
     labels = tables[0] if len(tables) == 1 < len(files) else None
     files = [file for file in files if file is not labels]
     # Beside recordings, text is a transcript, a credit or a list.
@@ -179,6 +184,16 @@ def _select(files: list[File]) -> Selection:
     others = [file.name for file in files if file.path not in kept]
     notes = [f"Files of other types were left out: {listed(others, 3)}."] if others else []
     return Selection(chosen, labels, notes)
+
+
+def _is_label_table(path: Path, options: ReadOptions) -> bool:
+    """By its name and its content, since a series may be called target.csv too."""
+    if not (formats.is_table(path) and _LABELS.fullmatch(path.stem)):
+        return False
+    try:
+        return holds_labels(formats.read_table(path, options))
+    except InputError:  # it may need the series' corrections; if not, reading it as one says why
+        return False
 
 
 def _parts_of_records(files: list[File]) -> Iterator[Path]:

@@ -3,12 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from ushapelet.errors import InputError
 from ushapelet.io.problems import listed, quoted
 from ushapelet.io.reading import Reading
 from ushapelet.io.tables import names
+from ushapelet.io.tables.roles.guesses import is_whole
 from ushapelet.io.tables.table import Table
 from ushapelet.io.tables.words import label_array
+
+_EXAMINED_COLUMNS = 50
 
 
 def with_labels(reading: Reading, labels: Iterable[object], how: str) -> Reading:
@@ -18,11 +24,30 @@ def with_labels(reading: Reading, labels: Iterable[object], how: str) -> Reading
     return replace(reading, data=replace(reading.data, table=table), how=(*kept, how))
 
 
+def holds_labels(table: Table) -> bool:
+    """Whether its rows describe series, rather than hold samples."""
+    header, columns = table.header, range(min(table.width, _EXAMINED_COLUMNS))
+    text = [i for i in columns if table.holds(i, pd.Categorical)]
+    numeric = [i for i in columns if table.holds(i, np.ndarray)]
+    distinct = [i for i in columns if len(table.groups(i)[1]) > table.rows / 2]
+    samples = [header[i] or "0" for i in numeric if not names.names_role(header[i])]
+    if names.are_sample_numbers(samples):
+        return False
+    if any(i in text or names.names_id(header[i]) for i in distinct):
+        return True
+    timed = len(text) + len(numeric) < len(columns) or any(map(names.names_time, header))
+    if timed or not all(is_whole(np.nan_to_num(table.numbers(i))) for i in numeric):
+        return False
+    # Text and whole numbers are left: labels that say so, or that follow the series' numbers.
+    numbered = table.width == 2 and distinct[:1] == [0]
+    return bool(text) or numbered or any(map(names.names_label, header))
+
+
 def match_labels(reading: Reading, table: Table, name: str) -> Reading:
     """Label each series from the row of `table` that holds its id, or its file's name."""
     if table.width < 2:
         raise InputError("A table of labels needs two columns: the series' id and its label.")
-    columns = [table.texts(column) for column in range(min(table.width, 50))]
+    columns = [table.texts(column) for column in range(min(table.width, _EXAMINED_COLUMNS))]
     ids = reading.data.ids
     spellings = [ids, [one.rpartition("/")[2] for one in ids]]
     if "source" in reading.data.table:

@@ -36,20 +36,24 @@ def read(source: Source, **options: Any) -> Reading:
     several ways, and `InputError` where it cannot be read.
     """
     given = ReadOptions.from_mapping(options)
+    # The series' decimal comma says nothing of a table of labels, but a point settles "1,7".
+    of_labels = ReadOptions(encoding=given.encoding, decimal="." if given.decimal == "." else None)
     with ExitStack() as scratch:
-        selection = find_files(_paths(source), scratch)
+        selection = find_files(_paths(source), scratch, of_labels)
         reading = _read_files(selection.files, given)
-        labels = selection.labels
+        labels, notes = selection.labels, selection.notes
         if given.labels:
             labels = find_files(_paths(given.labels), scratch).files[0]
+            if (unused := selection.labels) and not unused.path.samefile(labels.path):
+                notes = [*notes, f"{unused.name} was left out, as a second table of labels."]
         if labels:
             with about(str(labels.name)):
-                table = read_table(labels.path, ReadOptions(encoding=given.encoding))
+                table = read_table(labels.path, of_labels)
                 reading = match_labels(reading, table, labels.name.name)
     reading = _with_missing(reading, given.missing)
     return replace(
         reading,
-        notes=(*selection.notes, *reading.notes),
+        notes=(*notes, *reading.notes),
         choices={**reading.choices, "rate": [], "missing": []},
     )
 

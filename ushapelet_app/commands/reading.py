@@ -15,9 +15,9 @@ _LAYOUTS = ("rows", "columns", "long")
 _SEPARATORS = "comma, semicolon, tab, bar or space"
 
 
-def add_reading_arguments(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
+def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
     """Add FILE... and a flag for each field of `ushapelet.io.ReadOptions`."""
-    parser.add_argument("files", nargs=nargs, metavar="FILE", help="files, a folder or a zip")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files, a folder or a zip")
     group = parser.add_argument_group(
         "correcting how files are read",
         'A COLUMN is a name, a number from 1, or "none". What is not given is found from the file.',

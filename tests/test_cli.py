@@ -82,3 +82,11 @@ def test_bad_input_ends_with_one_message(tmp_path, capsys, content, flags, cause
 def test_an_odd_path_ends_with_one_message(trace, capsys, command, name, cause):
     assert main([part.format(name, trace) for part in command.split()]) == 2
     assert cause in capsys.readouterr().err.lower()
+
+
+def test_labels_that_are_all_missing_are_not_scored(tmp_path, capsys):
+    lines = (f"{','.join(map(str, one))}:?" for one in samples.cylinder_bell_funnel(12, 32).series)
+    (tmp_path / "x.ts").write_text("\n".join(["@classLabel true a b", "@data", *lines, ""]))
+    assert main(["cluster", str(tmp_path / "x.ts"), "--clusters", "2", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert len(found["labels"]) == 12 and "agreement" not in found

@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ushapelet_app.export.bundle import ClusterRun
+    from ushapelet_app.work.labels import known_labels
 
     source = load_source(args)
     data, out = source.data, Out(args, "clusters")
@@ -41,8 +42,8 @@ def run(args: argparse.Namespace) -> None:
         "ids": data.ids,
         "clusters": [_facts(data, result, explanation) for explanation in result.explanations],
     }
-    if data.labels is not None:
-        facts["agreement"] = ushapelet.metrics.agreement(data.labels, result.labels)
+    if (labels := known_labels(data)) is not None:
+        facts["agreement"] = ushapelet.metrics.agreement(labels, result.labels)
     unusual = None
     if args.unusual is not None:
         ranking = ushapelet.unusual(

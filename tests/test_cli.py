@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -90,3 +91,11 @@ def test_labels_that_are_all_missing_are_not_scored(tmp_path, capsys):
     assert main(["cluster", str(tmp_path / "x.ts"), "--clusters", "2", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert len(found["labels"]) == 12 and "agreement" not in found
+
+
+def test_letters_that_the_output_lacks_are_escaped(tmp_path, monkeypatch):
+    (tmp_path / "x.csv").write_text("id,label,t1,t2,t3\n心,心,1,2,4\né,é,3,1,2\n", "utf-8")
+    printed = io.BytesIO()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed, "cp1252"))
+    assert main(["inspect", str(tmp_path / "x.csv")]) == 0
+    assert rb"\u5fc3" in printed.getvalue() and b"\xe9" in printed.getvalue()

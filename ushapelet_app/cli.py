@@ -1,6 +1,7 @@
 """The `ushapelet` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Without `arguments`, the process is the command's own, and Ctrl-C ends it outright."""
     if arguments is None:
         stopping.leave_to_the_system()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = _parser().parse_args(arguments)
     try:
         args.run(args)

@@ -38,6 +38,11 @@ def html(result: Any, data: Any = None) -> str | None:
     return shown and f'<div class="tex2jax_ignore mathjax_ignore">{shown}</div>'
 
 
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means that there is no exception."""
+    return f"{int(100 * share + 1e-9)}%"
+
+
 def sparkline(values: np.ndarray, colour: str = _COLOUR, width: int = 56) -> Markup:
     """A shape, small enough for a row of a table. Of several channels, the first."""
     values = np.asarray(values, float)
@@ -96,7 +101,7 @@ def _clusters(
             if one.shapelet in filter(None, one.shapelets)
             else "",
             _reason(one) if data is None else one.sentence(data),
-            f"{int(100 * one.faithfulness + 1e-9)}%",
+            percent(one.faithfulness),
         ]
         for one in explanations
     )

@@ -1,10 +1,12 @@
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 
 import ushapelet
 from hostile import NAMES
-from ushapelet.display import Displayed, html, sparkline
+from ushapelet.display import Displayed, html, percent, sparkline
+from ushapelet_app.commands import cluster
 
 
 def cells(shown):
@@ -38,3 +40,10 @@ def test_a_sparkline_keeps_a_spike_and_bears_gaps():
     values[5000], values[7] = 9, np.nan
     assert "28.0,1.0" in sparkline(values)
     assert sparkline(np.full(5, np.nan)) == sparkline(np.empty(0)) == ""
+
+
+@pytest.mark.parametrize(("share", "words"), [(0.999, "99%"), (0.29, "29%"), (1, "100%")])
+def test_a_share_is_never_rounded_up(share, words):
+    facts = {"name": "A", "size": 3, "explanation": "Flat.", "faithfulness": share}
+    *_, line = cluster._lines({"note": "", "clusters": [facts]})
+    assert (percent(share), line) == (words, f"A, 3 series: Flat. {words} faithful.")

@@ -71,11 +71,12 @@ def _facts(data: "Dataset", result: "ClusterSnapshot", found: "Explanation") -> 
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    from ushapelet.display import percent
+
     yield facts["note"]
     for cluster in facts["clusters"]:
-        yield "{name}, {size:,} series: {explanation} {faithfulness:.0%} faithful.".format(
-            **cluster
-        )
+        share = percent(cluster["faithfulness"])
+        yield "{name}, {size:,} series: {explanation} {} faithful.".format(share, **cluster)
     if "agreement" in facts:
         yield "Against the labels: Rand index {rand_index:.3f}, ARI {ari:.3f}.".format(
             **facts["agreement"]

@@ -13,6 +13,7 @@ import jinja2
 from matplotlib.colors import to_hex
 
 from ushapelet import prepare
+from ushapelet.display import percent
 from ushapelet_app.export.bundle import Bundle
 from ushapelet_app.export.drawing import Plate
 from ushapelet_app.export.figures import render
@@ -33,7 +34,8 @@ def report_of(
     bundle: Bundle, tables: Mapping[str, Table], plates: Mapping[str, list[Plate]], palette: str
 ) -> str:
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    pages.filters |= {"cell": cell_text, "picture": lambda plate: _picture(plate, palette)}
+    pages.filters |= {"cell": cell_text, "percent": percent}
+    pages.filters["picture"] = lambda plate: _picture(plate, palette)
     numbers = dict(zip((plate.name for plate in chain(*plates.values())), count(1)))
     paragraph, references = methods_of(bundle)
     request, reading = bundle.source.request, bundle.source.reading

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ushapelet import prepare
 from ushapelet.clustering.results import UNMATCHED, ClusterSnapshot, Explanation
 from ushapelet.dataset import Dataset
+from ushapelet.display import percent
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.clusters.figures import SmallPlot
 from ushapelet_app.pages.clusters.parts import badge
@@ -154,16 +155,14 @@ def _reason(
         return "Your changes have left it no series. Merge it with another, or move its threshold."
     if not found.conditions:
         return "Nothing sets it apart."
-    verdict = Markup('<span class="tag warning">Only {:.0%} faithful</span>')
+    verdict = Markup('<span class="tag warning">Only {} faithful</span>')
     if found.faithfulness >= _UNFAITHFUL:
-        verdict = Markup("<b>{:.0%} faithful</b>")
+        verdict = Markup("<b>{} faithful</b>")
     detail = (
-        f"This holds for {found.recall:.0%} of the cluster, and {found.precision:.0%} of the "
-        "series for which it holds are in the cluster."
+        f"This holds for {percent(found.recall)} of the cluster, and {percent(found.precision)} "
+        "of the series for which it holds are in the cluster."
     )
-    # Rounded down, so that 100% means that there is no exception.
-    share = math.floor(100 * found.faithfulness + 1e-9) / 100
-    aside = ""
+    share, aside = percent(found.faithfulness), ""
     if found.shapelet and not cited_shapelet(found) and not measured_condition(found):
         source = wording.place(data, found.shapelet)
         aside = f" · The shape on the right, from {source}, is no part of this reason."

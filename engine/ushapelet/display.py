@@ -43,6 +43,11 @@ def percent(share: float) -> str:
     return f"{int(100 * share + 1e-9)}%"
 
 
+def kernels_explain(count: int, explained: float) -> str:
+    subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"
+    return f"{subject} {percent(explained)} of the variance"
+
+
 def sparkline(values: np.ndarray, colour: str = _COLOUR, width: int = 56) -> Markup:
     """A shape, small enough for a row of a table. Of several channels, the first."""
     values = np.asarray(values, float)
@@ -142,8 +147,7 @@ def _kernels(
         [number, sparkline(kernel, width=160), *map(_number, row)]
         for kernel, (number, *row) in zip(kernels, table.itertuples(), strict=True)
     )
-    title = f"{len(kernels)} kernel{'s' * (len(kernels) != 1)}{state}"
-    heading = _heading(title, f"{explained:.1%} of the variance explained")
+    heading = _heading(kernels_explain(len(kernels), explained) + state, "")
     return heading + _table(["kernel", "", *table.columns], rows, len(kernels), _MOST_CLUSTERS)
 
 

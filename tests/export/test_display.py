@@ -5,7 +5,7 @@ import pytest
 
 import ushapelet
 from hostile import NAMES
-from ushapelet.display import Displayed, html, percent, sparkline
+from ushapelet.display import Displayed, html, kernels_explain, percent, sparkline
 from ushapelet_app.commands import cluster
 
 
@@ -47,3 +47,10 @@ def test_a_share_is_never_rounded_up(share, words):
     facts = {"name": "A", "size": 3, "explanation": "Flat.", "faithfulness": share}
     *_, line = cluster._lines({"note": "", "clusters": [facts]})
     assert (percent(share), line) == (words, f"A, 3 series: Flat. {words} faithful.")
+
+
+def test_the_notebook_and_the_report_say_alike_what_kernels_explain(export):
+    assert kernels_explain(1, 0.999) == "1 kernel explains 99% of the variance"
+    result = export.bundle.kernels.result
+    words = f"2 kernels explain {int(100 * result.explained)}% of the variance"
+    assert words in html(result) and words in export.report().decode()

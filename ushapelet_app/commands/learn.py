@@ -54,16 +54,16 @@ def _show(args: argparse.Namespace, data: "Dataset", result: "KernelSnapshot") -
 
 
 def _status(snapshot: "KernelSnapshot") -> str:
-    count = len(snapshot.kernels)
-    subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"
-    return f"{subject} {snapshot.explained:.1%}"
+    from ushapelet.display import kernels_explain
+
+    return kernels_explain(len(snapshot.kernels), snapshot.explained)
 
 
 def _lines(data: "Dataset", result: "KernelSnapshot") -> Iterator[str]:
     from ushapelet.kernels.spectra import describe_period
 
     unit = "Hz" if data.time else "1/sample"
-    yield f"{_status(result)} of the variance ({result.dictionary.method})."
+    yield f"{_status(result)} ({result.dictionary.method})."
     if not result.done:
         yield "Stopped early: uses and shares are those of a sample of the data."
     else:

@@ -13,7 +13,7 @@ import jinja2
 from matplotlib.colors import to_hex
 
 from ushapelet import prepare
-from ushapelet.display import percent
+from ushapelet.display import kernels_explain, percent
 from ushapelet_app.export.bundle import Bundle
 from ushapelet_app.export.drawing import Plate
 from ushapelet_app.export.figures import render
@@ -50,6 +50,7 @@ def report_of(
         read_with=_spelled(reading.options.to_dict() if reading else {}),
         steps=prepare.describe(bundle.steps),
         readable=readable,
+        kernels_explain=kernels_explain,
         changes=changes_of(bundle),
         colours=_colours(bundle, palette),
         settings=_settings(bundle),

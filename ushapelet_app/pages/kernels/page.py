@@ -5,6 +5,7 @@ from functools import partial
 import panel as pn
 import panel_material_ui as pmui
 
+from ushapelet.display import kernels_explain
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.kernels.chosen import Chosen, Shapelets
 from ushapelet_app.pages.kernels.gallery import Gallery
@@ -69,9 +70,7 @@ def describe(workspace: Workspace) -> tuple[str, str]:
             lost_sound(workspace.source)
             or "A kernel is a short waveform that recurs, at any time and any size.",
         )
-    count = len(snapshot.kernels)
-    subject = "1 kernel explains" if count == 1 else f"{count} kernels explain"
-    headline = f"{subject} {int(100 * snapshot.explained)}% of the variance"
+    headline = kernels_explain(len(snapshot.kernels), snapshot.explained)
     if job.active:
         stage = "Paused" if job.status == "paused" else _STAGES[snapshot.stage]
         return headline, f"{stage} · round {len(snapshot.objective) - 1}"

@@ -7,6 +7,8 @@ import numpy as np
 
 from ushapelet import metrics
 from ushapelet.dataset import Dataset
+from ushapelet.display import percent
+from ushapelet.io.problems import counted
 from ushapelet_app.pages import wording
 from ushapelet_app.project import Run
 from ushapelet_app.state.outcomes import PAGES
@@ -37,10 +39,10 @@ def headline(data: Dataset, run: Run) -> str:
             return "No u-shapelet found"
         return f"Gap {best.gap:.2f} at length {wording.length(data, best.length)}"
     if run.analysis == "clusters":
-        return _counted(result.n_clusters, "cluster") + ", changed by hand" * bool(_edits(result))
+        return counted(result.n_clusters, "cluster") + ", changed by hand" * bool(_edits(result))
     if run.analysis == "kernels":
-        count = _counted(len(result.kernels), "kernel")
-        return f"{count}, {int(100 * result.explained)}% of the variance"
+        count = counted(len(result.kernels), "kernel")
+        return f"{count}, {percent(result.explained)} of the variance"
     return result.finding
 
 
@@ -53,7 +55,7 @@ def facts(data: Dataset, run: Run, fields: SearchSettings) -> dict[str, str]:
         settings |= given if edit == "regroup" else {}
     for name, value in settings.items():
         if name == "init":
-            found["Start from"] = _counted(len(value), "u-shapelet")
+            found["Start from"] = counted(len(value), "u-shapelet")
         elif name == "channel":
             found["Channel"] = run.result.settings.get("channel", data.channels[0])
         elif name in fields.param:
@@ -107,7 +109,7 @@ def _of_clusters(data: Dataset, result: Any) -> Facts:
 
 def _of_kernels(data: Dataset, result: Any) -> Facts:
     lengths = sorted(set(result.dictionary.lengths.tolist()))
-    yield "Variance explained", f"{int(100 * result.explained)}%"
+    yield "Variance explained", percent(result.explained)
     yield "Length", ", ".join(wording.length(data, length) for length in lengths)
     yield "Events", f"{result.uses.sum():,}" if result.done else "Stopped early"
 
@@ -125,7 +127,3 @@ def _setting(value: Any, names: dict[str, Any]) -> str:
         return ", ".join(map(str, value))
     spelled = f"{value:g}" if isinstance(value, float) else str(value)
     return next((name for name, known in names.items() if known == value), spelled)
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"

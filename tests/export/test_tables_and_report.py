@@ -11,11 +11,14 @@ import ushapelet
 from hostile import NAMES
 from rendering import svg_text
 from ushapelet import Dataset, TimeBase
+from ushapelet.clustering import edits
 from ushapelet.workers import drain
 from ushapelet_app.export import spreadsheets
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
 from ushapelet_app.export.files import Export
+from ushapelet_app.export.methods import methods_of
 from ushapelet_app.export.spreadsheets import Table, to_csv, to_workbook
+from ushapelet_app.work.edits import changes_by_hand
 from ushapelet_app.work.sources import Source
 
 
@@ -152,3 +155,13 @@ def test_events_beyond_a_sheet_are_not_held_but_are_all_written(export, monkeypa
     pd.testing.assert_frame_equal(written, whole.rows, check_dtype=False, rtol=1e-3)
     contents = sheets(to_workbook({"events": large}))
     assert contents.sheetnames == ["contents"]
+
+
+def test_a_new_name_is_no_change_by_hand(export):
+    bundle = export.bundle
+    renamed = bundle.clusters.result
+    merged = edits.merge(renamed, bundle.data, [0, 1])
+    afresh = drain(edits.regroup(merged, bundle.data, 2))
+    assert list(map(changes_by_hand, (renamed, merged, afresh))) == [0, 1, 0]
+    paragraph, _ = methods_of(replace(bundle, clusters=replace(bundle.clusters, result=merged)))
+    assert "by hand, in 1 step." in paragraph

@@ -6,7 +6,7 @@ from typing import Any
 
 from ushapelet import prepare
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
-from ushapelet_app.work.edits import unedited
+from ushapelet_app.work.edits import changes_by_hand, unedited
 from ushapelet_app.work.labels import known_labels
 
 Sentences = Iterator[str]
@@ -122,10 +122,9 @@ def _search(run: SearchRun) -> Sentences:
 def _clusters(bundle: Bundle, run: ClusterRun) -> Sentences:
     result, seed = run.result, run.settings["random_state"]
     assert result.model
-    asked, by_hand = run.settings["n_clusters"], 0
+    asked, by_hand = run.settings["n_clusters"], changes_by_hand(result)
     for kind, given in result.model.edits:
         asked = given["n_clusters"] if kind == "regroup" else asked
-        by_hand = 0 if kind == "regroup" else by_hand + (kind != "rename")
     if result.approach in _APPROACHES:
         found, ways = unedited(result).model, _APPROACHES[result.approach]
         if found and found.rules and result.approach == "consensus":

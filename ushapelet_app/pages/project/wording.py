@@ -13,6 +13,7 @@ from ushapelet_app.pages import wording
 from ushapelet_app.project import Run
 from ushapelet_app.state.outcomes import PAGES
 from ushapelet_app.state.settings import SearchSettings
+from ushapelet_app.work.edits import changes_by_hand
 from ushapelet_app.work.labels import known_labels
 
 Facts = Iterator[tuple[str, str]]
@@ -39,7 +40,8 @@ def headline(data: Dataset, run: Run) -> str:
             return "No u-shapelet found"
         return f"Gap {best.gap:.2f} at length {wording.length(data, best.length)}"
     if run.analysis == "clusters":
-        return counted(result.n_clusters, "cluster") + ", changed by hand" * bool(_edits(result))
+        changed = ", changed by hand" * bool(changes_by_hand(result))
+        return counted(result.n_clusters, "cluster") + changed
     if run.analysis == "kernels":
         count = counted(len(result.kernels), "kernel")
         return f"{count}, {percent(result.explained)} of the variance"
@@ -104,7 +106,7 @@ def _of_clusters(data: Dataset, result: Any) -> Facts:
     yield "Unmatched", f"{unmatched:,}"
     if (labels := known_labels(data)) is not None:
         yield "ARI with your labels", f"{metrics.agreement(labels, result.labels)['ari']:z.2f}"
-    yield "Changes by hand", str(_edits(result))
+    yield "Changes by hand", str(changes_by_hand(result))
 
 
 def _of_kernels(data: Dataset, result: Any) -> Facts:
@@ -112,12 +114,6 @@ def _of_kernels(data: Dataset, result: Any) -> Facts:
     yield "Variance explained", percent(result.explained)
     yield "Length", ", ".join(wording.length(data, length) for length in lengths)
     yield "Events", f"{result.uses.sum():,}" if result.done else "Stopped early"
-
-
-def _edits(result: Any) -> int:
-    """Since the number of clusters was last chosen, which starts afresh."""
-    names = [name for name, _ in reversed(result.model.edits)]
-    return [*names, "regroup"].index("regroup")
 
 
 def _setting(value: Any, names: dict[str, Any]) -> str:

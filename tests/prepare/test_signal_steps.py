@@ -91,6 +91,14 @@ def test_filtering_keeps_time_level_gaps_and_annotations(recording, rate):
     assert result.events["sample"].tolist() == [2 * rate]
 
 
+@pytest.mark.parametrize("rate", [99.96, 99.98, 100.0001, 100.04])
+def test_a_rate_that_is_all_but_met_keeps_its_samples_and_their_true_times(recording, rate):
+    data = recording(np.sin(np.arange(500)), 1 / rate)
+    result = Resample("100 Hz").apply(data)
+    assert result.time == data.time
+    assert_array_equal(result.values, data.values)
+
+
 def test_filtering_removes_what_would_alias(recording):
     result = Resample("100 Hz").apply(recording(np.sin(2 * np.pi * 0.09 * np.arange(5000)), 0.001))
     assert np.abs(result.series[0][20:-20]).max() < 0.01

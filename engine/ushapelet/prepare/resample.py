@@ -27,6 +27,8 @@ class Resample(Step):
             lines between them where the new ones are about as close or closer. "filter" removes
             what is too fast for the new rate, and shifts nothing in time. "auto" averages slow
             data (a second or more apart) and uneven data, and filters the rest.
+
+    Filtering meets the rate to within 0.05%, and the result's time base says what it is.
     """
 
     name = "resample"
@@ -77,6 +79,8 @@ class Resample(Step):
             return self, thinned(transform(data, partial(_averaged, ratio=ratio), lengths), ratio)
         steep = max(ratio, 1 / ratio)
         exact = Fraction(steep).limit_denominator(int(np.clip(20_000 / steep, 1, 1000)))
+        if exact == 1:  # as near as any other ratio is met, and there is no filter for it
+            return self, data
         fraction = exact if ratio > 1 else 1 / exact
         lengths = np.ceil(data.lengths * float(fraction.denominator) / fraction.numerator)
         result = transform(data, partial(_filtered, ratio=fraction), lengths)

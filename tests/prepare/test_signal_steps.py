@@ -137,6 +137,16 @@ def test_absurd_rates_are_refused(recording):
         Resample("9 years").apply(data)
 
 
+@pytest.mark.parametrize("window", [None, 63])
+def test_detrending_keeps_a_faint_wave_on_a_high_level_but_no_rounding(window):
+    clock = np.arange(200)
+    rows = (101_325 + np.array([0.1 * np.sin(clock / 5), 0.37 * clock])).astype(np.float32)
+    rows[:, 50] = nan
+    wave, line = Detrend(window).apply(rows).series
+    assert_allclose(wave, Detrend(window).apply(rows[0] - 101_325.0).series[0], atol=1e-6)
+    assert_array_equal(line, np.where(clock == 50, nan, 0))
+
+
 def test_detrending_agrees_with_scipy_on_ragged_channels():
     rng = np.random.default_rng(0)
     series = [rng.normal(size=(size, 2)).cumsum(axis=0) for size in (30, 50, 30)]

@@ -83,11 +83,12 @@ def _detrended(signals: np.ndarray, window: int) -> np.ndarray:
             present = ~np.isnan(rest)
             moving = partial(uniform_filter1d, size=2 * reach + 1, mode="constant", output=float)
             rest -= moving(np.where(present, rest, 0)) / np.where(present, moving(present), 1)
-        # What is left of a straight line is rounding, which would pass for a shape.
-        rest[
-            np.abs(rest) <= 4 * np.finfo(signals.dtype).eps * (np.abs(level) + np.abs(slope) * size)
-        ] = 0
         result[:, first : first + CHUNK] = rest[:, first - low :][:, :CHUNK]
+    # What is left of a straight line is rounding, which would pass for a shape. A signal is judged
+    # as a whole, since a real one is as small wherever it crosses its trend.
+    rounding = 4 * np.finfo(signals.dtype).eps * (np.abs(level) + np.abs(slope) * size)
+    largest = np.fmax(np.fmax.reduce(result, axis=1), -np.fmin.reduce(result, axis=1))
+    result *= largest[:, np.newaxis] > rounding
     return result
 
 

@@ -165,3 +165,8 @@ def test_a_new_name_is_no_change_by_hand(export):
     assert list(map(changes_by_hand, (renamed, merged, afresh))) == [0, 1, 0]
     paragraph, _ = methods_of(replace(bundle, clusters=replace(bundle.clusters, result=merged)))
     assert "by hand, in 1 step." in paragraph
+
+
+def test_a_line_end_in_a_cell_starts_no_row():
+    table = pd.DataFrame({"i\rd": ["a\r=1+1", 'b"\r\n=1', "c"], "n": [1, 2, 3]})
+    assert to_csv(table) == b'"i\rd",n\n"a\r=1+1",1\n"b""\r\n=1",2\nc,3\n'

@@ -50,7 +50,10 @@ def to_csv(table: pd.DataFrame) -> bytes:
     for place, kind in enumerate(table.dtypes):
         if kind.kind == "O":
             table.isetitem(place, table.iloc[:, place].astype(object).map(_as_text))
-    text = table.to_csv(index=False, lineterminator="\n")
+    # A cell is quoted only for the characters of the line end, and a bare \r would start a row.
+    parts = table.to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [unquoted.replace("\r\n", "\n") for unquoted in parts[::2]]
+    text = '"'.join(parts)
     # Excel takes a file for UTF-8 only if it begins with this mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig", "replace")
 

@@ -132,3 +132,10 @@ def test_the_home_folder_is_not_spelled_out(inside, tmp_path, monkeypatch):
     source = answer(Request((tmp_path / "x.csv",)))
     assert (str(tmp_path) in script_of(Bundle(source))) != inside
     assert len(run(Bundle(source))["data"]) == 36
+
+
+def test_a_projects_file_is_not_mistaken_for_one_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("x.csv").touch()
+    source = replace(from_sample("trace"), request=Request((Path("x.csv"),), at_hand=False))
+    assert 'holds the files.\ndata = ushapelet.load("x.csv")' in script_of(Bundle(source))

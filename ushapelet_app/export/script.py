@@ -36,7 +36,7 @@ def script_of(bundle: Bundle) -> str:
     blocks += (_study(bundle, study) for study in bundle.studies)
     body = "\n\n".join("\n".join(block) for block in blocks)
     head = [f"# Reproduces an analysis that was made with ushapelet {version('ushapelet')}."]
-    if any(_is_at_home(path) for path in _paths(bundle)):
+    if any(map(_is_at_home, _located(bundle))):
         head += ["from pathlib import Path", ""]
     head.append("import ushapelet")
     if bundle.steps:
@@ -56,10 +56,11 @@ def _loading(bundle: Bundle) -> Lines:
     elif request is None:
         yield "data = ...  # your series"
     else:
-        if any(map(_is_bare, _paths(bundle))):
+        located = _located(bundle)
+        if not located.issuperset(_paths(bundle)):
             yield "# Run this in the folder that holds the files."
-        files = [_path(path) for path in request.paths]
-        labels = {"labels": _path(request.labels)} if request.labels else {}
+        files = [_path(path, located) for path in request.paths]
+        labels = {"labels": _path(request.labels, located)} if request.labels else {}
         given = files[0] if len(files) == 1 else files
         yield _call("data = ushapelet.load", given, **request.corrections, **labels)
     for step in prepare.as_steps(bundle.steps):
@@ -169,8 +170,14 @@ def _paths(bundle: Bundle) -> list[Path]:
     return [*request.paths, *filter(None, [request.labels])] if request else []
 
 
+def _located(bundle: Bundle) -> set[Path]:
+    """The files whose folder is known. A project holds names, which any file here may share."""
+    request = bundle.source.request
+    return {path for path in _paths(bundle) if request and request.at_hand and not _is_bare(path)}
+
+
 def _is_at_home(path: Path) -> bool:
-    return path.absolute().is_relative_to(Path.home()) and not _is_bare(path)
+    return path.absolute().is_relative_to(Path.home())
 
 
 def _is_bare(path: Path) -> bool:
@@ -180,9 +187,11 @@ def _is_bare(path: Path) -> bool:
     return uploaded or not path.exists()
 
 
-def _path(path: Path) -> str:
+def _path(path: Path, located: set[Path]) -> str:
     """A script is passed on, so it does not spell out its author's home folder."""
+    if path not in located:
+        return path.name
     if _is_at_home(path):
         within = path.absolute().relative_to(Path.home())
         return _Code(f"Path.home() / {_literal(within.as_posix())}")
-    return path.name if _is_bare(path) else path.absolute().as_posix()
+    return path.absolute().as_posix()

@@ -95,3 +95,12 @@ def test_a_file_in_the_folders_place_is_refused(tmp_path):
     (tmp_path / "out").write_text("mine")
     with pytest.raises(InputError, match="cannot be written"):
         Folder(tmp_path / "out", "search")
+
+
+def test_a_study_replaces_its_own_result_and_no_other_study_s(tmp_path, capsys):
+    path, out = str(write_table(tmp_path / "x.csv")), tmp_path / "out"
+    for _ in range(2):
+        assert main(["evaluate", "structure", path, "--dpi", "50", "--out", str(out)]) == 0
+    before = held(out)
+    assert main(["evaluate", "prediction", path, "--out", str(out)]) == 2
+    assert "no earlier result" in capsys.readouterr().err and held(out) == before

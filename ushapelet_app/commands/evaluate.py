@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     given = {name: getattr(args, name) for name in _FLAGS if getattr(args, name) is not None}
     if unused := [_FLAGS[name][0] for name in given if name not in settings_of(args.task)]:
         raise InputError(f"The task {args.task} takes no {unused[0]}. Leave it out.")
-    source, out = load_source(args), Out(args, "studies")
+    source, out = load_source(args), Out(args, "studies", study=args.task)
     options = given | _further_data(args, source) | {"random_state": args.seed}
     snapshots = evaluate(args.task, source.data, n_jobs=args.threads, **options)
     result = follow(snapshots, lambda snapshot: snapshot.stage)

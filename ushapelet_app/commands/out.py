@@ -43,14 +43,16 @@ def load_source(args: argparse.Namespace) -> "Source":
 class Out:
     """Made before the work, so that a refusal costs no time. Without `--out` it does nothing."""
 
-    def __init__(self, args: argparse.Namespace, analysis: str, replace: bool = True) -> None:
+    def __init__(
+        self, args: argparse.Namespace, analysis: str, replace: bool = True, study: str = ""
+    ) -> None:
         self._path = args.out
         if self._path:
             from ushapelet_app.export.folder import Folder
             from ushapelet_app.export.style import Style
 
             self._style = Style(args.figure_size, args.palette, args.dpi)
-            self._folder = Folder(self._path, analysis, replace)
+            self._folder = Folder(self._path, analysis, replace, study)
 
     def write(self, source: "Source", **runs: Any) -> None:
         """`runs` are fields of a `Bundle`."""

@@ -19,8 +19,8 @@ _OWN_NAME = re.compile(r"(figures/)?[\w-]+\.\w+")
 class Folder:
     """Checked when it is made, so that a refusal comes before the work, and again on writing."""
 
-    def __init__(self, path: Path, analysis: str, replace: bool = True) -> None:
-        self._path, self._analysis, self._replace = path, analysis, replace
+    def __init__(self, path: Path, analysis: str, replace: bool = True, study: str = "") -> None:
+        self._path, self._analysis, self._replace, self._study = path, analysis, replace, study
         with self._writing():
             path.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=path).close()
@@ -57,6 +57,8 @@ class Folder:
             contents = json.loads((self._path / CONTENTS).read_bytes())
             if (contents["format"], contents["analyses"]) != (FORMAT, [self._analysis]):
                 return set()
+            if self._study and f"{self._study}_summary.csv" not in contents["sha256"]:
+                return set()  # another study's
             listed = contents["sha256"].items()
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return set()

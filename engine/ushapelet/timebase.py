@@ -20,6 +20,7 @@ _SECONDS = {
     "quarter": _YEAR / 4,
     **dict.fromkeys(("y", "year"), _YEAR),
 }
+THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 _DISPLAY_UNITS = ("years", "months", "days", "h", "min", "s", "ms", "µs")
 _AMOUNT = re.compile(r"\s*(\d+(?:\.\d*)?|\.\d+)\s*([^\W\d]*)\s*")
 
@@ -77,6 +78,11 @@ def to_samples(length: int | str, time: TimeBase | None) -> int:
         )
     if re.fullmatch(r"\s*-?\d+\s*", length):
         return int(length)
+    if THOUSANDS.fullmatch(length := length.strip()):
+        raise InputError(
+            f'"{length}" could be one length or several. Write {length.replace(",", "")} for one, '
+            "or give each of several apart, such as 30, 50."
+        )
     seconds = parse_duration(length)
     if time is None:
         raise InputError(

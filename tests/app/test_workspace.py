@@ -26,10 +26,19 @@ def search(workspace, settle):
         ("30,50, 70", ["30", "50", "70"]),
         ("200 ms, 1 s;2 s", ["200 ms", "1 s", "2 s"]),
         ("10,5 s", ["10,5 s"]),
+        ("30, 12,500", ["30", "12,500"]),
+        ("12, 500", ["12", "500"]),
     ],
 )
 def test_lengths_as_typed(text, lengths):
     assert parse_lengths(text) == lengths
+
+
+def test_a_length_with_a_thousands_comma_is_called_ambiguous(workspace, settle):
+    workspace.search.settings.length = "12,500"
+    workspace.search.start()
+    settle()
+    assert "one length or several. Write 12500 for one" in workspace.search.job.error
 
 
 def test_a_search_ends_on_its_best_and_is_surveyed(search):

@@ -5,13 +5,21 @@ from typing import Any
 
 import param
 
+from ushapelet.timebase import THOUSANDS
+
 _SEPARATOR = re.compile(r";|,\s")
 
 
 def parse_lengths(text: str) -> list[str] | None:
-    """The lengths in "30, 50" or "200 ms; 1 s"; None for an empty field."""
-    parts = text.split(",") if re.fullmatch(r"[\d, ]+", text) else _SEPARATOR.split(text)
-    return [part.strip() for part in parts if part.strip()] or None
+    """The lengths in "30, 50" or "200 ms; 1 s"; None for an empty field.
+
+    "12,500" stays whole, so that a run refuses it as ambiguous.
+    """
+    lengths = []
+    for part in map(str.strip, _SEPARATOR.split(text)):
+        several = re.fullmatch(r"[\d, ]+", part) and not THOUSANDS.fullmatch(part)
+        lengths += part.split(",") if several else [part]
+    return [one.strip() for one in lengths if one.strip()] or None
 
 
 class SearchSettings(param.Parameterized):

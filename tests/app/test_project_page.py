@@ -33,7 +33,7 @@ def test_work_outlives_a_reload_and_a_killed_server(browser, open_tab, until, tm
         tab.wait_for("心電図.csv: search, today")
         stranger = open_tab(server.url)
         stranger.go("Project")
-        stranger.wait_for("The work of closed tabs can be restored from here")
+        stranger.wait_for("The work of other tabs can be restored from here")
         restore(tab)
         tab.wait_for(headline)
         tab.go("Clusters")

@@ -130,6 +130,19 @@ def test_closing_keeps_the_last_change(tab):
     assert open_tab()[1].copies[0].open().clusters.names[2] == "Last"
 
 
+@pytest.mark.parametrize("taken", ["restore", "delete"])
+@pytest.mark.parametrize("then", ["poll", "close"])
+def test_an_open_tab_writes_again_what_another_took_away(tab, taken, then):
+    _, other = open_tab()
+    (copy,) = other.copies
+    finished(lambda: getattr(other, taken)(copy))
+    settle(other.poll)
+    assert not copy.folder.exists()
+    finished(getattr(tab[1], then))
+    assert_same(tab[0].project(), copy.open())
+    settle(tab[1].poll)
+
+
 def test_discarded_work_and_untouched_work_are_not_kept(tab, project):
     tab[0].adopt(from_sample("trace"))
     tab[0].go_on()

@@ -63,7 +63,8 @@ class Copy:
             (self.folder / _DISMISSED).touch()
 
     def delete(self) -> None:
-        _remove(self.folder)
+        with _disk:  # its tab may be open, and writing
+            _remove(self.folder)
 
 
 class Shelf:
@@ -74,9 +75,15 @@ class Shelf:
         self._own, self._packer = browser / secrets.token_hex(8), Packer()
         self._newest: tuple[Project | None, bool] | None = None
         self._inherited: Path | None = None
+        self._written = False
+
+    @property
+    def lost(self) -> bool:
+        """Whether what was last written has gone: another tab can restore or delete it."""
+        return self._written and not (self._own / _SUMMARY).exists()
 
     def others(self) -> list[Copy]:
-        """Newest first."""
+        """Newest first. Open tabs count too: one whose browser has gone may linger as open."""
         _prune()
         copies = (_copy(path) for path in self._own.parent.glob(_TAB) if path != self._own)
         return sorted(filter(None, copies), key=lambda copy: -copy.time)
@@ -91,7 +98,7 @@ class Shelf:
 
     def write(self) -> None:
         with _disk:
-            inherited, self._inherited = self._inherited, None
+            inherited, self._inherited, self._written = self._inherited, None, False
             project, unsaved = self._newest or (None, False)
             if project is None:
                 self._packer = Packer()
@@ -101,6 +108,7 @@ class Shelf:
                 self._write(project, unsaved, inherited)
             except OSError as error:
                 raise InputError(f"{kept_folder()}: {error.strerror}.") from None
+            self._written = True
         _prune(self._own)
 
     def _write(self, project: Project, unsaved: bool, inherited: Path | None) -> None:

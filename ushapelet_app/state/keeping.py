@@ -66,7 +66,7 @@ class Keeping(param.Parameterized):
             Thread(target=_write_quietly, args=[self._shelf], daemon=False).start()
 
     def _hold(self, shelf: Shelf) -> bool:
-        """Whether there is a change to write. What any new tab would open on is not kept."""
+        """Whether there is anything to write. What any new tab would open on is not kept."""
         project, start = self._workspace.project(), self._start
         source = project.source
         as_at_start = source is start.source and project.history == start.history
@@ -74,7 +74,7 @@ class Keeping(param.Parameterized):
         wanted = (project, self._workspace.history.unsaved) if worth else (None, False)
         changed, self._held = wanted != self._held, wanted
         shelf.hold(*wanted)
-        return changed
+        return changed or shelf.lost
 
     def _inherit(self, copy: Copy) -> None:
         assert self._shelf

@@ -120,7 +120,7 @@ class ProjectPage(pn.viewable.Viewer):
     def _draw_copies(self) -> None:
         copies = self._keeping.copies
         self._copies.objects = list(map(self._copy, copies))
-        self._kept.hint("" if copies else "The work of closed tabs can be restored from here.")
+        self._kept.hint("" if copies else "The work of other tabs can be restored from here.")
 
     def _copy(self, copy: Copy) -> pn.Row:
         return row(

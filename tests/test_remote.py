@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 
 import numpy as np
 import pytest
@@ -84,7 +85,6 @@ def test_the_command_line_takes_an_address(client, data, tmp_path, capsys):
         gaps.append(json.loads(capsys.readouterr().out)["best"]["gap"])
     assert gaps[0] == gaps[1]
     remote.connect(client.scheduler.address).close()
-    remote.connect.cache_clear()
 
 
 def test_learn_sends_its_work_to_the_address(client, tmp_path):
@@ -94,7 +94,24 @@ def test_learn_sends_its_work_to_the_address(client, tmp_path):
     assert main(["learn", str(tmp_path / "x.npy"), *flags, "--scheduler", scheduler.address]) == 0
     assert scheduler.n_tasks > before
     remote.connect(scheduler.address).close()
-    remote.connect.cache_clear()
+
+
+def test_a_restarted_scheduler_is_found_again(data, monkeypatch):
+    monkeypatch.setattr(remote, "_CONNECTING_SECONDS", 2)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options |= {"n_workers": 1, "threads_per_worker": 1, "processes": False, "protocol": "tcp"}
+    port, gap = 0, drain(ushapelet.search(data, 20, "sush")).best.gap
+    for _ in range(2):
+        with LocalCluster(scheduler_port=port, **options) as cluster:
+            address, port = cluster.scheduler_address, cluster.scheduler.port
+            assert drain(ushapelet.search(data, 20, "sush", executor=address)).best.gap == gap
+            used = remote.connect(address)
+        limit = time.monotonic() + 30
+        while used.status == "running" and time.monotonic() < limit:
+            time.sleep(0.01)
+    used.close()
+    with pytest.raises(ushapelet.InputError, match="was lost"):
+        ushapelet.search(data, executor=used)
 
 
 def test_an_address_with_no_scheduler_is_refused(data, monkeypatch):

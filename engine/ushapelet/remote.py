@@ -9,7 +9,7 @@ import pickle
 import weakref
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor
-from functools import cache
+from contextlib import suppress
 from threading import Lock, RLock
 from typing import Any, NamedTuple
 
@@ -26,21 +26,40 @@ _LARGE_BYTES = 1 << 14
 _KEPT_OBJECTS = 6
 _CONNECTING_SECONDS = 5
 _NO_SIZE_WARNING = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
-_configuring = Lock()
+_LOST = "The connection to the Dask scheduler was lost."
+_REMEDY = "Check the cluster, and start again."
+_configuring, _connecting = Lock(), Lock()
+_clients: dict[str, Client] = {}
 
 
-@cache
 def connect(address: str) -> Client:
+    """One client for each address, for as long as it keeps its scheduler."""
+    with _connecting:
+        if address in _clients and _clients[address].status != "running":
+            _clients.pop(address).close()
+        if address not in _clients:
+            _clients[address] = _new_client(address)
+        return _clients[address]
+
+
+def _new_client(address: str) -> Client:
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(
             f"No Dask scheduler answers at {address}. Check the address that it printed."
         ) from None
-    if not client.nthreads():
+    if not _threads_of(client):
         client.close()
         raise InputError(f"The Dask scheduler at {address} has no workers. Start at least one.")
     return client
+
+
+def _threads_of(client: Client) -> int:
+    with suppress(OSError):
+        if client.status == "running":
+            return int(sum(client.nthreads().values()))
+    raise InputError(f"{_LOST} {_REMEDY}")
 
 
 class _Sent(NamedTuple):
@@ -55,7 +74,7 @@ class Courier(Executor):
 
     def __init__(self, client: Client | str) -> None:
         self._client = connect(client) if isinstance(client, str) else client
-        self.threads = max(1, sum(self._client.nthreads().values()))
+        self.threads = max(1, _threads_of(self._client))
         self._lock = RLock()
         self._objects: dict[int, tuple[object, _Sent]] = {}
         self._buffers: dict[tuple[int, int], tuple[weakref.ref[np.ndarray], _Sent]] = {}
@@ -184,5 +203,5 @@ class _Pending:
         except KilledWorker:
             cause = "A block of work ended several Dask workers, perhaps for lack of memory."
         except (CancelledError, OSError):
-            cause = "The connection to the Dask scheduler was lost."
-        raise InputError(f"{cause} Check the cluster, and start again.")
+            cause = _LOST
+        raise InputError(f"{cause} {_REMEDY}")

@@ -1,11 +1,12 @@
 """The way to the Data page, for data that cannot be searched as it is."""
 
+from functools import partial
+
 import panel as pn
-import panel_material_ui as pmui
 
 from ushapelet.discovery.lengths import FEWEST_SERIES
 from ushapelet_app.state.workspace import Workspace
-from ushapelet_app.widgets.fields import COMPACT
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.layout import row
 from ushapelet_app.widgets.text import Text, notice
 
@@ -35,9 +36,7 @@ class Pointer(pn.viewable.Viewer):
                     f"{source.name} holds {count:,} long recordings, which this page compares "
                     "whole. To compare their parts, such as days or heartbeats, cut them first."
                 )
-            go = pmui.Button(
-                label="Cut it on the Data page", color="primary", disable_elevation=True, **COMPACT
-            )
-            go.on_click(lambda _: setattr(self._workspace, "page", "Data"))
+            turn = partial(setattr, self._workspace, "page", "Data")
+            go = button("Cut it on the Data page", turn, "contained")
             parts = [Text(notice(message, "warning")), go]
         self._layout.param.update(objects=parts, visible=bool(parts))

@@ -1,7 +1,6 @@
 """The chosen kernel: close up, and as a u-shapelet."""
 
 import panel as pn
-import panel_material_ui as pmui
 
 from ushapelet.kernels.spectra import Spectrum, describe_period, spectrum
 from ushapelet_app.pages import wording
@@ -10,8 +9,8 @@ from ushapelet_app.plots.look import SCREEN
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.state.jobs import Job
 from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard
-from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 
@@ -87,13 +86,9 @@ class Shapelets(pn.viewable.Viewer):
     def __init__(self, kernels: Kernels, painter: Painter) -> None:
         super().__init__()
         self._kernels = kernels
-        self._start = pmui.Button(
-            label="Start kernels from the u-shapelets",
-            variant="outlined",
-            color="primary",
-            **COMPACT,
+        self._start = button(
+            "Start kernels from the u-shapelets", kernels.start_from_shapelets, "outlined"
         )
-        self._start.on_click(lambda _: kernels.start_from_shapelets())
         self._orderline = PlotCard("kernel-orderline", share=1.2)
         self._spectrum = PlotCard("shapelet-spectrum", self._start)
         self._layout = stack(self._orderline, self._spectrum)

@@ -3,12 +3,11 @@
 from functools import partial
 
 import panel as pn
-import panel_material_ui as pmui
 
 from ushapelet_app.plots.kernels.waveforms import methods_plot
 from ushapelet_app.state.kernels import Kernels
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard
-from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.layout import stack
 from ushapelet_app.widgets.painter import Painter
 
@@ -36,12 +35,8 @@ class Methods(pn.viewable.Viewer):
     def __init__(self, kernels: Kernels, painter: Painter) -> None:
         super().__init__()
         self._kernels = kernels
-        compare, demonstrate = (
-            pmui.Button(label=label, variant="outlined", color="primary", **COMPACT)
-            for label in ("Compare on my data", "Demonstration")
-        )
-        compare.on_click(lambda _: kernels.compare())
-        demonstrate.on_click(lambda _: kernels.demonstrate())
+        compare = button("Compare on my data", kernels.compare, "outlined")
+        demonstrate = button("Demonstration", kernels.demonstrate, "outlined")
         self._cards = {
             "invariant": PlotCard("invariant", compare, demonstrate),
             "sliding": PlotCard("sliding"),

@@ -1,7 +1,6 @@
 """The u-shapelet on show: its match in any series, and its orderline."""
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 
 from ushapelet.discovery.results import Candidate
@@ -12,8 +11,8 @@ from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.orderline import DOTS, orderline_plot
 from ushapelet_app.plots.series import DETAIL, series_plot
 from ushapelet_app.state.search import Search
+from ushapelet_app.widgets.buttons import button
 from ushapelet_app.widgets.cards import PlotCard
-from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
 from ushapelet_app.widgets.text import Text, notice
@@ -34,16 +33,13 @@ class Inspection(pn.viewable.Viewer):
         super().__init__()
         self._search = search
         picker = SeriesPicker(search)
-        self._back = pmui.Button(
-            label="Back to the best", variant="outlined", color="primary", visible=False, **COMPACT
-        )
+        self._back = button("Back to the best", self._return_to_best, "outlined", visible=False)
         self._series = PlotCard("series", picker, on_brush=self._brush, on_zoom=self._zoom)
         self._orderline = PlotCard("orderline", self._back, on_pick=self._pick)
         self._error = Text()
         self._layout = stack(self._error, row(self._series, self._orderline), min_height=240)
 
         search.param.watch(lambda _: self.param.update(zoom=None), "data")
-        self._back.on_click(self._return_to_best)
         search.scoring.param.watch(lambda event: self._error.say(notice(event.new)), "error")
         causes = search.param.data, search.param.shown, search.param.series, search.param.origin
         painter.follow(self._draw_series, *causes, search.param.channel, self.param.zoom)
@@ -53,7 +49,7 @@ class Inspection(pn.viewable.Viewer):
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
-    def _return_to_best(self, _: object) -> None:
+    def _return_to_best(self) -> None:
         if self._search.ranking:
             self._search.choose(self._search.ranking[0])
 

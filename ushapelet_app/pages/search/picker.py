@@ -5,6 +5,7 @@ import panel_material_ui as pmui
 import param
 
 from ushapelet_app.state.search import Search
+from ushapelet_app.widgets.buttons import on_click
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
 from ushapelet_app.widgets.layout import row
 
@@ -39,7 +40,7 @@ class SeriesPicker(pn.viewable.Viewer):
         button = pmui.IconButton(
             icon=icon, description=meaning, color="primary", stylesheets=[_CLICK_THROUGH], **COMPACT
         )
-        button.on_click(lambda _: search.browse((search.series + step) % len(search.data)))
+        on_click(button, lambda: search.browse((search.series + step) % len(search.data)))
         return button
 
     def _adopt_data(self, *_: object) -> None:

@@ -1,6 +1,5 @@
 """A finished study: its finding, its figures a group at a time, and its table."""
 
-import base64
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -21,6 +20,7 @@ from ushapelet_app.widgets.download import Download
 from ushapelet_app.widgets.fields import SELECT, offer
 from ushapelet_app.widgets.layout import SCROLLING, row, stack
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.players import players
 from ushapelet_app.widgets.style import SURFACE
 from ushapelet_app.widgets.switcher import view_tabs
 from ushapelet_app.widgets.text import Text
@@ -31,10 +31,6 @@ _STRIP = SURFACE | {"padding": "8px 14px"}
 # The tables of a result that a tab of figures shows in the summary's place.
 _TABLES = {"Length and number": "recommendation"}
 _TABLES |= dict.fromkeys(("Tuning", "Frequencies", "Responses"), "measures")
-_PLAYER = Markup(
-    '<label class="muted">{0}<audio controls aria-label="{0}" src="data:audio/wav;base64,{1}">'
-    "</audio></label>"
-)
 
 
 class Outcome(pn.viewable.Viewer):
@@ -44,7 +40,7 @@ class Outcome(pn.viewable.Viewer):
     def __init__(self, study: str, apply: Callable[[StudyResult], None], painter: Painter) -> None:
         super().__init__()
         self._finding = Text(stylesheets=CSS, css_classes=["finding"], align="center")
-        self._players = Text(stylesheets=CSS, css_classes=["players"])
+        self._players = Text(css_classes=["players"])
         self._heard = stack(self._players, sizing_mode="stretch_width")
         self._speaker = pmui.Select(label="Speaker", width=150, visible=False, **SELECT)
         action = {
@@ -125,8 +121,4 @@ class Outcome(pn.viewable.Viewer):
 
 
 def _players(result: StudyResult) -> Markup:
-    players = (
-        _PLAYER.format(label, base64.b64encode(as_wav(result, name)).decode())
-        for name, label in SIGNALS.items()
-    )
-    return Markup('<div class="players">{}</div>').format(Markup("").join(players))
+    return players({label: as_wav(result, name) for name, label in SIGNALS.items()})

@@ -1,6 +1,5 @@
 """The signal beside its events, and both versions of it to listen to."""
 
-import base64
 import io
 
 import numpy as np
@@ -19,17 +18,13 @@ from ushapelet_app.state.kernels import Kernels
 from ushapelet_app.widgets.cards import PlotCard
 from ushapelet_app.widgets.fields import COMPACT, SELECT, offer_channels
 from ushapelet_app.widgets.painter import Painter
+from ushapelet_app.widgets.players import players
 from ushapelet_app.widgets.text import Text, swatch
 from ushapelet_app.work.kernel_views import Excerpt
 
 _HEARD_SAMPLES = 500_000
 _WORTH_A_CLOSE_UP = 20  # kernel lengths
 _LINE = Markup('<span style="color: {}">━</span> {}')
-_PLAYER = Markup(
-    '<label style="flex: 1; display: flex; gap: 8px; align-items: center" class="muted">{0}'
-    '<audio controls aria-label="{0}" style="flex: 1; width: 0; height: 30px" '
-    'src="data:audio/wav;base64,{1}"></audio></label>'
-)
 
 
 class Signal(pn.viewable.Viewer):
@@ -121,8 +116,8 @@ class Signal(pn.viewable.Viewer):
         if excerpt is None or data.time is None or not is_audio(data):
             self._players.say("")
             return
-        players = _players(excerpt, self._kernels.channel, self.window, round(data.time.rate))
-        self._players.say(Markup('<div style="display: flex; gap: 16px">{}</div>').format(players))
+        rate = round(data.time.rate)
+        self._players.say(_players(excerpt, self._kernels.channel, self.window, rate))
 
 
 def _players(excerpt: Excerpt, channel: int, window: tuple[int, int] | None, rate: int) -> Markup:
@@ -134,9 +129,9 @@ def _players(excerpt: Excerpt, channel: int, window: tuple[int, int] | None, rat
         [a[part, channel][:_HEARD_SAMPLES] for a in (excerpt.values, excerpt.rebuilt)]
     )
     sounds = np.ma.filled(np.ma.masked_invalid(sounds) - np.ma.masked_invalid(sounds[0]).mean(), 0)
-    players = Markup("")
+    files = {}
     for name, sound in zip(("Original", "Reconstruction"), sounds, strict=True):
         file = io.BytesIO()
         soundfile.write(file, 0.8 * sound / (np.abs(sounds).max() or 1), rate, format="WAV")
-        players += _PLAYER.format(name, base64.b64encode(file.getvalue()).decode())
-    return players
+        files[name] = file.getvalue()
+    return players(files)

@@ -147,6 +147,12 @@ def test_detrending_keeps_a_faint_wave_on_a_high_level_but_no_rounding(window):
     assert_array_equal(line, np.where(clock == 50, nan, 0))
 
 
+@pytest.mark.parametrize("kind", [np.float32, float])
+def test_detrending_leaves_flat_stretches_flat(kind):
+    spike = np.where(np.arange(300) == 40, 7.3, 5.1).astype(kind)
+    assert not Detrend(21).apply(spike).series[0][60:280].any()
+
+
 def test_detrending_agrees_with_scipy_on_ragged_channels():
     rng = np.random.default_rng(0)
     series = [rng.normal(size=(size, 2)).cumsum(axis=0) for size in (30, 50, 30)]

@@ -74,6 +74,7 @@ def _detrended(signals: np.ndarray, window: int) -> np.ndarray:
     size = signals.shape[1]
     level, centre, slope = _best_lines(signals)
     reach = min(window // 2, size)
+    rounding = 4 * (np.abs(level) + np.abs(slope) * size)  # in units of the precision
     result = np.empty_like(signals)
     for first in range(0, size, CHUNK):
         low = max(first - reach, 0)
@@ -83,12 +84,12 @@ def _detrended(signals: np.ndarray, window: int) -> np.ndarray:
             present = ~np.isnan(rest)
             moving = partial(uniform_filter1d, size=2 * reach + 1, mode="constant", output=float)
             rest -= moving(np.where(present, rest, 0)) / np.where(present, moving(present), 1)
+        # What is left of a flat stretch is our own rounding, which would pass for a shape.
+        rest[np.abs(rest) <= np.finfo(float).eps * rounding] = 0
         result[:, first : first + CHUNK] = rest[:, first - low :][:, :CHUNK]
-    # What is left of a straight line is rounding, which would pass for a shape. A signal is judged
-    # as a whole, since a real one is as small wherever it crosses its trend.
-    rounding = 4 * np.finfo(signals.dtype).eps * (np.abs(level) + np.abs(slope) * size)
+    # The data's rounding may be as coarse as a real wave near its trend, so judge whole signals.
     largest = np.fmax(np.fmax.reduce(result, axis=1), -np.fmin.reduce(result, axis=1))
-    result *= largest[:, np.newaxis] > rounding
+    result *= largest[:, np.newaxis] > np.finfo(signals.dtype).eps * rounding
     return result
 
 

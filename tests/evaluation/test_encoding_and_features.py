@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier
@@ -73,3 +74,21 @@ def test_chosen_kernels_give_one_feature_each():
     assert KernelLearner(n_kernels=3, max_rounds=1).fit_transform(series).shape == (10, 3)
     learner = KernelLearner(features="matches", max_rounds=1).fit(series)
     assert learner.transform(series).shape == (10, len(learner.kernels_))
+
+
+def test_a_frame_is_rebuilt_cell_for_cell(coded):
+    learner, rows = coded[0], coded[1][0].reshape(5, 300).copy()
+    rows[1, 250:] = np.nan
+    expected = learner.reconstruct(rows)
+
+    def described(values):
+        frame = pd.DataFrame(values, list("vwxyz"))
+        frame.insert(0, "label", list("ababa"))
+        frame.insert(7, "ID", range(5))
+        return frame
+
+    def backwards_in_time(values):
+        return pd.DataFrame(values.T, pd.date_range("2020", periods=300), list("abcde"))[::-1]
+
+    for form in (pd.DataFrame, described, backwards_in_time):
+        pd.testing.assert_frame_equal(learner.reconstruct(form(rows)), form(expected))

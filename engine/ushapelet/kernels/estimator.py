@@ -17,6 +17,7 @@ from ushapelet.kernels.budget import encode_within
 from ushapelet.kernels.features import learn_bank
 from ushapelet.kernels.learning import learn
 from ushapelet.kernels.plan import Length
+from ushapelet.runs import spans
 from ushapelet.workers import drain
 
 _A_SET = 5
@@ -136,6 +137,8 @@ def _in_the_form_of(given: Any, rebuilt: Dataset) -> Any:
         return rebuilt
     if not hasattr(given, "shape"):
         return rebuilt.series[0] if np.isscalar(next(iter(given), None)) else rebuilt.series
+    if isinstance(given, pd.DataFrame):
+        return _as_frame(given, rebuilt)
     if given.ndim == 1:
         if len(rebuilt) > 1:  # an array of arrays
             return rebuilt.series
@@ -144,6 +147,17 @@ def _in_the_form_of(given: Any, rebuilt: Dataset) -> Any:
     array = np.full(given.shape, np.nan)
     for row, series in zip(array, rebuilt.series, strict=True):
         row[: len(series)] = series.reshape(len(series), *row.shape[1:])
-    if isinstance(given, pd.DataFrame):
-        return pd.DataFrame(array, given.index, given.columns)
     return array
+
+
+def _as_frame(given: pd.DataFrame, rebuilt: Dataset) -> pd.DataFrame:
+    """Each value in the cell that it came from. Columns that hold no samples stay as they are."""
+    # Reading a like frame of cell numbers tells where each sample lay, whatever the layout.
+    numbers = np.arange(given.size, dtype=float).reshape(given.shape)
+    read = as_dataset(pd.DataFrame(numbers, given.index, given.columns))
+    cells, values = read.values[:, 0].astype(np.int64), np.full(given.shape, np.nan)
+    values.flat[cells[spans(read.starts, rebuilt.lengths)]] = rebuilt.values[:, 0]
+    frame = pd.DataFrame(values, given.index, given.columns)
+    for column in np.setdiff1d(np.arange(given.shape[1]), cells % given.shape[1]).tolist():
+        frame.isetitem(column, given.iloc[:, column].array.copy())
+    return frame

@@ -90,3 +90,12 @@ def to_samples(length: int | str, time: TimeBase | None) -> int:
             "Give the length in samples, or set the rate."
         )
     return round(seconds / time.step)
+
+
+def require_spacing(fitted: TimeBase | None, given: TimeBase | None) -> None:
+    """A model's shapes count samples, so at another rate they would stand for other shapes."""
+    if fitted and given and not 0.99 < given.step / fitted.step < 1.01:
+        raise InputError(
+            f"The model was fitted to samples {fitted.describe(1)} apart, and these are "
+            f"{given.describe(1)} apart. Resample them first."
+        )

@@ -8,7 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from planted import planted
-from ushapelet import InputError, KernelLearner, samples
+from ushapelet import Dataset, InputError, KernelLearner, TimeBase, samples
+from ushapelet.evaluation import separate
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +93,24 @@ def test_a_frame_is_rebuilt_cell_for_cell(coded):
 
     for form in (pd.DataFrame, described, backwards_in_time):
         pd.testing.assert_frame_equal(learner.reconstruct(form(rows)), form(expected))
+
+
+@pytest.mark.parametrize("features", ["matches", "bank"])
+def test_data_of_another_rate_is_refused(coded, features):
+    rows = coded[1][0].reshape(15, 100)
+    own, near, other = (
+        Dataset.from_series(rows, time=TimeBase(1 / rate)) for rate in (16_000, 16_010, 44_100)
+    )
+    learner = KernelLearner("sparse", 2, 24, features=features, max_rounds=1).fit(own)
+    for use in (
+        learner.transform,
+        learner.encode,
+        learner.reconstruct,
+        lambda data: learner.encode(data, budget=3),
+        lambda data: learner.as_shapelet(0, data).orderline,
+        lambda data: separate(learner.dictionary_, data, own).values,
+        lambda data: separate(learner.dictionary_, own, data).values,
+    ):
+        with pytest.raises(InputError, match=r"62\.5 µs apart, and these are 22\.7 µs"):
+            use(other)
+        use(near), use(rows)

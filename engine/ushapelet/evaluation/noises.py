@@ -14,6 +14,7 @@ from ushapelet.kernels.budget import rank
 from ushapelet.kernels.encoding import reconstruct
 from ushapelet.kernels.results import Dictionary
 from ushapelet.runs import owners, spans
+from ushapelet.timebase import require_spacing
 from ushapelet.workers import Workers
 
 NOISES = ("white", "pink", "babble")
@@ -68,6 +69,7 @@ def separate(
     noisy, alone = as_dataset(noisy), as_dataset(noise)
     if len(noisy.channels) > 1 or len(alone.channels) > 1:
         raise InputError("Noise is taken out of one channel at a time. Give data with one.")
+    require_spacing(dictionary.time or noisy.time, alone.time)
     cautions = [number_above("caution", caution, 0)]
     return next(separations(dictionary, noisy, flat(alone), cautions, Workers.create(n_jobs)))
 

@@ -16,6 +16,7 @@ from ushapelet.kernels.pursuit import RULES, Tally, codebook, encode_tape, frame
 from ushapelet.kernels.results import Dictionary
 from ushapelet.kernels.tape import Pieces, Reel, resting_levels
 from ushapelet.memory import require_memory
+from ushapelet.timebase import TimeBase, require_spacing
 from ushapelet.workers import Workers
 
 _REBUILT_BYTES = 12  # for each value: the result, and the canvas
@@ -62,16 +63,18 @@ class Coder(NamedTuple):
         return Events(kernel.copy(), place, amplitude.astype(np.float32))
 
 
-def require_channels(dictionary: Dictionary, data: Dataset) -> None:
-    if len(data.channels) != len(dictionary.scales):
+def require_alike(data: Dataset, channels: int, time: TimeBase | None) -> None:
+    """The data must have the channels and the rate that the kernels were learned on."""
+    if len(data.channels) != channels:
         raise InputError(
-            f"The kernels were learned on {len(dictionary.scales)} channel(s), and this data has "
+            f"The kernels were learned on {channels} channel(s), and this data has "
             f"{len(data.channels)}. Give data with the same channels."
         )
+    require_spacing(time, data.time)
 
 
 def coder_for(dictionary: Dictionary, data: Dataset, sparsity: float = 1.0) -> Coder:
-    require_channels(dictionary, data)
+    require_alike(data, len(dictionary.scales), dictionary.time)
     scales, lengths, method = dictionary.scales, dictionary.lengths, dictionary.method
     shapes = [(k.reshape(len(k), -1) / (scales / scales.max())).T for k in dictionary.kernels]
     gains = scales.max() / np.array([np.linalg.norm(shape) or 1 for shape in shapes])

@@ -14,11 +14,13 @@ from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.distance.probe import probe_matches
 from ushapelet.errors import InputError
+from ushapelet.kernels.encoding import require_alike
 from ushapelet.kernels.learning import first_rounds, learn
 from ushapelet.kernels.plan import SHORTEST
 from ushapelet.kernels.results import METHODS
 from ushapelet.kernels.sampling import at_most
 from ushapelet.memory import require_memory
+from ushapelet.timebase import TimeBase
 from ushapelet.workers import Workers, drain
 
 MEASURES = ("distance", "size", "level")
@@ -52,6 +54,7 @@ class FeatureBank:
     channels: int
     mean: np.ndarray
     spread: np.ndarray
+    time: TimeBase | None
 
     @property
     def names(self) -> list[str]:
@@ -75,11 +78,7 @@ class FeatureBank:
 
     def rows(self, data: Dataset, workers: Workers) -> Iterator[np.ndarray]:
         """`transform`, some series at a time."""
-        if len(data.channels) != self.channels:
-            raise InputError(
-                f"The kernels were learned on {self.channels} channel(s), and this data has "
-                f"{len(data.channels)}. Give data with the same channels."
-            )
+        require_alike(data, self.channels, self.time)
         for raw in workers.stream(_measure, self.shelves, _chunks(data)):
             scores = np.nan_to_num((raw - self.mean) / self.spread).clip(-_FARTHEST, _FARTHEST)
             yield scores / np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-9)
@@ -122,7 +121,7 @@ def learn_bank(
     known = np.ma.masked_invalid(raw)
     mean, spread = (np.ma.filled(v, 0).astype("f4") for v in (known.mean(0), known.std(0)))
     spread[spread < 1e-4] = np.inf
-    yield BankSnapshot(1.0, FeatureBank(tuple(shelves), channels, mean, spread))
+    yield BankSnapshot(1.0, FeatureBank(tuple(shelves), channels, mean, spread, data.time))
 
 
 def _sample(curves: Curves, rng: np.random.Generator) -> Dataset:

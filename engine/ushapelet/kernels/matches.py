@@ -13,7 +13,7 @@ from ushapelet.distance.matching import match
 from ushapelet.distance.signals import Signals
 from ushapelet.distance.windows import Windows
 from ushapelet.errors import InputError
-from ushapelet.kernels.encoding import require_channels
+from ushapelet.kernels.encoding import require_alike
 from ushapelet.kernels.results import Dictionary
 from ushapelet.workers import Workers
 
@@ -25,7 +25,7 @@ def features(dictionary: Dictionary, data: Any, n_jobs: int | None = None) -> np
     whole window of a kernel's length has 0 for it.
     """
     data, workers = as_dataset(data), Workers.create(n_jobs)
-    require_channels(dictionary, data)
+    require_alike(data, len(dictionary.scales), dictionary.time)
     weights, lengths = channel_weights(dictionary), dictionary.lengths
     result = np.zeros((len(data), len(dictionary)))
     for channel in range(len(data.channels)):
@@ -56,7 +56,7 @@ def as_shapelet(dictionary: Dictionary, kernel: int, data: Any, *, balance: floa
     """
     data = as_dataset(data)
     require_series(data)
-    require_channels(dictionary, data)
+    require_alike(data, len(dictionary.scales), dictionary.time)
     kernel = whole_number("kernel", kernel, 0, len(dictionary) - 1)
     weights, length = channel_weights(dictionary)[kernel], int(dictionary.lengths[kernel])
     if not weights.any():

@@ -5,6 +5,7 @@ from scipy import signal
 from ushapelet import Dataset, InputError, prepare, samples
 from ushapelet.evaluation import holdout, structure
 from ushapelet.evaluation.structural import measure
+from ushapelet.kernels.sampling import at_most
 from ushapelet.workers import drain
 
 RNG = np.random.default_rng
@@ -79,3 +80,10 @@ def test_test_data_takes_the_order_of_the_channels():
     data = Dataset.from_series(np.arange(40.0).reshape(2, 10, 2), channels=["x", "y"])
     test = holdout.split(data, 0.3, data.with_channels([1, 0]), RNG(0)).test
     np.testing.assert_array_equal(test.series, data.series)
+
+
+def test_excerpts_of_overlapping_cuts_keep_their_place_so_that_none_is_in_both_parts():
+    sample = at_most(prepare.CutWindows(1000, 500).apply(np.arange(5000.0)), 8000, 200, RNG(0))
+    assert sample.table["offset"].tolist() == [one[0] for one in sample.series]
+    train, test, _ = holdout.split(sample, 0.3, None, RNG(0))
+    assert max(positions(train)) < min(positions(test))

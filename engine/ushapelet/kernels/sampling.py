@@ -6,11 +6,15 @@ import numpy as np
 
 from ushapelet.dataset import Dataset
 from ushapelet.kernels.tape import Pieces, cut
+from ushapelet.prepare.clock import is_cut
 
 
 def excerpts(data: Dataset, pieces: Pieces) -> Dataset:
-    """Each piece as a series."""
+    """Each piece as a series, which keeps its place in a recording but has no times or events."""
     table = data.table.iloc[pieces.series].reset_index(drop=True)
+    table = table.drop(columns="start", errors="ignore")
+    if is_cut(data):
+        table["offset"] += pieces.first
     starts = data.starts[pieces.series] + pieces.first
     return replace(data, starts=starts, lengths=pieces.size, table=table, events=None, stamps=None)
 

@@ -327,3 +327,9 @@ def test_noise_and_drift_are_pointed_out_and_a_clean_signal_is_not():
     assert cautions(signal) == []
     assert "drifts" in cautions(signal + 0.1 * np.sin(np.arange(20_000) / 900))[0]
     assert "noise" in cautions(np.random.default_rng(0).normal(size=20_000))[0]
+
+
+@pytest.mark.parametrize("init", [["a"], "abc", 5, [[[1, 2], [3]]], [{}], [np.full(8, 1j)], [[]]])
+def test_starting_kernels_that_are_no_waveforms_are_refused(init):
+    with pytest.raises(InputError, match="starting kernel"):
+        ushapelet.learn(np.sin(np.arange(99)), init=init)

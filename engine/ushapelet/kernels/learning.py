@@ -55,6 +55,8 @@ def learn(
     method = one_of("method", method, METHODS)
     sparsity, tol = number_above("sparsity", sparsity, 0), number_above("tolerance", tol, 0)
     max_rounds = whole_number("number of rounds", max_rounds, 1)
+    if init is not None and not np.iterable(init):
+        raise InputError("The starting kernels must be a list of waveforms or u-shapelets.")
     given = [] if init is None else [_waveform(one, data) for one in init]
     own = [shape.shape[1] for shape in given]
     sizes = plan.kernel_lengths(own if own and length is None else length, data)
@@ -113,11 +115,14 @@ def _waveform(given: Any, data: Dataset) -> np.ndarray:
         level = np.nanmedian(data.signal(given.series, given.channel) if known else given.values)
         shape[min(given.channel, len(shape) - 1)] = given.values - level
     else:
-        shape = np.atleast_2d(np.asarray(given, float).T)
+        try:
+            shape = Dataset.from_series([given]).values.T.astype(float)
+        except InputError:
+            shape = np.empty(0)  # refused below, in words that are about a kernel
     if shape.shape[:-1] != (len(data.channels),) or not (np.isfinite(shape).all() and shape.any()):
         raise InputError(
-            f"Each starting kernel must have the data's {len(data.channels)} channel(s), no "
-            "missing value, and a value other than zero."
+            f"Each starting kernel must be real numbers in the data's {len(data.channels)} "
+            "channel(s), with no missing value, and a value other than zero."
         )
     return shape
 

@@ -122,3 +122,13 @@ def test_numbered_speakers_are_found_with_or_without_zeros():
 def test_an_unclear_table_is_refused(columns, message):
     with pytest.raises(InputError, match=message):
         read_subjects(pd.DataFrame(columns), NAMES)
+
+
+def test_recordings_without_a_label_are_no_speaker():
+    sounds = [voice([500, 1300], seed) for seed in range(2)]
+    settings = {"reference": recordings(sounds[:1]), "n_kernels": 2, "length": 40}
+    result = drain(hearing(recordings(sounds, ["(no label)", "Ann"]), **settings))
+    assert result.tables["speakers"]["speaker"][1:-1].tolist() == ["Ann"]
+    assert "Left out, for want of a label: 1 series." in result.notes
+    result = drain(hearing(recordings(sounds, ["(no label)", None]), **settings))
+    assert result.tables["speakers"]["speaker"][1:-1].tolist() == ["Speaker"]

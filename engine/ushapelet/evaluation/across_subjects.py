@@ -41,11 +41,8 @@ def subjects(
     """
     data, run = as_dataset(data), Run("subjects", 1, random_state, n_jobs)
     sound_rate(data)
-    speakers = (
-        by_label(data, "")
-        if data.labels is not None
-        else {name: data.take([number]) for number, name in enumerate(data.ids)}
-    )
+    speakers = by_label(data) or {name: data.take([row]) for row, name in enumerate(data.ids)}
+    run.note_unlabelled(data)
     known, audiograms = read_subjects(table, list(speakers))
     if known[list(OF_HEARING)].count().max() < FEWEST:
         raise InputError(

@@ -41,7 +41,7 @@ def auditory(
     The kinds are the labels. A kernel counts if it is active in sound that it did not learn from.
     """
     data, share = as_dataset(data), held_share(held_out)
-    rate, kinds = sound_rate(data), by_label(data, "Your sound")
+    rate, kinds = sound_rate(data), by_label(data) or {"Your sound": data}
     if len(kinds) > MOST_KINDS:
         raise InputError(
             f"The labels name {len(kinds):,} kinds of sound, and this study takes up to "
@@ -52,6 +52,7 @@ def auditory(
         f"Kernels count if they are active in the {share:.0%} of the sound that they did not "
         "learn from. The baseline is sparse coding of white noise."
     )
+    run.note_unlabelled(data)
     sounds = {kind: as_sound(part, rate, run.rng) for kind, part in kinds.items()}
     parts = {kind: split(sound, share, None, run.rng) for kind, sound in sounds.items()}
     count, size = min(books.size_for(part.train, n_kernels, length) for part in parts.values())

@@ -29,8 +29,8 @@ def study_seconds(
 ) -> float:
     """Rougher than `estimate`, since a study chooses some of its own settings."""
     whole, each = _WORK[study]
-    unlabelled = len(data) if study == "subjects" else 1
-    groups = unlabelled if data.labels is None else len(class_codes(data.labels)[1])
+    labels = 0 if data.labels is None else len(class_codes(data.labels)[1])
+    groups = labels or (len(data) if study == "subjects" else 1)
     samples = min(_SAMPLES, int(data.lengths.sum()) // (max(groups, 1) if each else 1))
     sample = at_most(data, samples, max(samples // 8, 1), np.random.default_rng(0))
     count = n_kernels or most_chosen(data)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ushapelet.checks import seed_from
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, class_codes
 from ushapelet.evaluation.holdout import Parts
 from ushapelet.evaluation.results import METHOD_NAMES, QUESTIONS, StudyResult
 from ushapelet.io.problems import about
@@ -72,6 +72,12 @@ class Run:
 
     def advance(self, steps: float = 1.0) -> None:
         self._taken += steps
+
+    def note_unlabelled(self, data: Dataset) -> None:
+        """For a study that goes label by label."""
+        known = 0 if data.labels is None else int((class_codes(data.labels)[0] >= 0).sum())
+        if 0 < known < len(data):
+            self.note(f"Left out, for want of a label: {len(data) - known:,} series.")
 
     def learn(
         self, data: Dataset, method: str, count: int, length: int, **options: Any

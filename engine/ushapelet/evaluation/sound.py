@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, class_codes
 from ushapelet.discovery.curves import Curves
 from ushapelet.errors import InputError
 from ushapelet.kernels.plan import AUDIO_RATE, is_audio
@@ -64,9 +63,9 @@ def lively_windows(data: Dataset, size: int) -> Dataset:
     return windows.take(power > _PAUSE * power.mean())
 
 
-def by_label(data: Dataset, otherwise: str) -> dict[str, Dataset]:
-    """The series of each label, in the labels' order; without labels, all under one name."""
+def by_label(data: Dataset) -> dict[str, Dataset]:
+    """The series of each label, in the labels' order. Those that have none are in no group."""
     if data.labels is None:
-        return {otherwise: data}
-    codes, names = pd.factorize(data.labels, sort=True)
+        return {}
+    codes, names = class_codes(data.labels)
     return {str(name): data.take(codes == code) for code, name in enumerate(names)}

@@ -50,8 +50,9 @@ def hearing(
 
     reference  speech of people who hear normally; None takes the bundled sentence
     """
-    run = Run("hearing", 1, random_state, n_jobs)
-    speakers = by_label(as_dataset(data), "Speaker")
+    data, run = as_dataset(data), Run("hearing", 1, random_state, n_jobs)
+    speakers = by_label(data) or {"Speaker": data}
+    run.note_unlabelled(data)
     arrays = yield from measure_speakers(
         run, speakers, reference, method, n_kernels, length, held_out
     )

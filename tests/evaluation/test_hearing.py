@@ -132,3 +132,16 @@ def test_recordings_without_a_label_are_no_speaker():
     assert "Left out, for want of a label: 1 series." in result.notes
     result = drain(hearing(recordings(sounds, ["(no label)", None]), **settings))
     assert result.tables["speakers"]["speaker"][1:-1].tolist() == ["Speaker"]
+
+
+def test_only_the_same_speech_is_called_the_reference_itself():
+    data = recordings([voice([500, 1300], seed) for seed in range(3)], NAMES)
+
+    def notes(speakers, reference):
+        found = hearing(data.take(speakers), reference=reference, n_kernels=2, length=40)
+        return [note for note in next(found).notes if "itself" in note]
+
+    assert notes([0, 1], data.take([2])) == []
+    assert notes([0, 1], recordings(data.series[1:2])) == [
+        "The speech of Bo is the reference itself, so they are alike."
+    ]

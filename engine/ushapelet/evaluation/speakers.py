@@ -82,8 +82,9 @@ def measure_speakers(
     run.steps = len(everyone)
     run.settle(method=method, held_out=share, rate=rate)
     run.note(CAVEAT)
-    if any(np.array_equal(one.values, standard.values) for one in speakers.values()):
-        run.note("This speech is the reference itself, so they are alike.")
+    if same := [name for name, speech in speakers.items() if _same(speech, standard)]:
+        whose = f"The speech of {same[0]}" if len(speakers) > 1 else "This speech"
+        run.note(f"{whose} is the reference itself, so they are alike.")
     elif reference is None:
         run.note("The reference is one bundled sentence; give speech recorded as yours was.")
     tones, curves = np.linspace(2 * tuning.LOWEST, 0.98 * rate / 2, _TONES), []
@@ -143,6 +144,13 @@ def summary_of(speakers: pd.DataFrame) -> pd.DataFrame:
         "speaker", key=lambda s: s.isin([REFERENCE, AGAIN]), kind="stable"
     )
     return ordered[list(names)].rename(columns=names)
+
+
+def _same(one: Dataset, other: Dataset) -> bool:
+    """By their series, since different ones may share a buffer."""
+    return len(one) == len(other) and all(
+        np.array_equal(a, b, equal_nan=True) for a, b in zip(one.series, other.series, strict=True)
+    )
 
 
 def _windows(

@@ -12,7 +12,7 @@ from rendering import render
 from ushapelet import Dataset, TimeBase, samples
 from ushapelet_app import plots
 from ushapelet_app.plots import orderline, series
-from ushapelet_app.plots.axes import TimeAxis, brief
+from ushapelet_app.plots.axes import TimeAxis, brief, label_codes
 from ushapelet_app.plots.look import KEY
 from ushapelet_app.plots.orderline import orderline_plot
 from ushapelet_app.plots.progress import progress_plot
@@ -154,3 +154,10 @@ def test_a_brief_number_has_no_needless_exponent():
 def test_a_long_recording_has_a_unit_that_suits_a_close_up(sample, label, sample_72):
     clock = Clock(samples.load(sample), 0)
     assert (clock.label, clock.at(np.array([72]))[0]) == (label, pytest.approx(sample_72))
+
+
+def test_no_label_is_no_class():
+    codes, names = label_codes(
+        Dataset.from_series(np.eye(4), labels=["b", "(no label)", "a", None])
+    )
+    assert (codes.tolist(), names) == ([1, -1, 0, -1], ["a", "b"])

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, class_codes
 
 
 class TimeAxis(NamedTuple):
@@ -49,7 +48,7 @@ def label_codes(data: Dataset) -> tuple[np.ndarray, list[str]]:
     """The labels in order, and each series' place among them; -1 for a series that has none."""
     if data.labels is None:
         return np.full(len(data), -1), []
-    codes, names = pd.factorize(data.labels, sort=True)
+    codes, names = class_codes(data.labels)
     return codes, [str(name) for name in names]
 
 

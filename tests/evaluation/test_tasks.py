@@ -11,7 +11,15 @@ import ushapelet
 from planted import planted
 from ushapelet import Dataset, InputError, TimeBase, samples
 from ushapelet.dataset import as_dataset
-from ushapelet.evaluation import classifying, evaluate, predicting, rebuilding, separate, separation
+from ushapelet.evaluation import (
+    advising,
+    classifying,
+    evaluate,
+    predicting,
+    rebuilding,
+    separate,
+    separation,
+)
 from ushapelet.evaluation.runner import Run
 from ushapelet.workers import Workers, drain
 
@@ -185,10 +193,18 @@ def test_the_advice_finds_the_length_and_number_that_were_planted():
     result = run("advice", SIGNAL, lengths=[6, 24, 48], numbers=[1, 3, 6])
     assert (result.settings["length"], result.settings["n_kernels"]) == (24, 3)
     assert "3 kernels of 24 samples" in result.finding
+    assert result.finding.endswith("% for random kernels.")
     assert result.tables["recommendation"]["Recommended"].tolist()[1:] == ["24 samples", "3"]
     table = summary(result)
     assert table["Explained (%)"]["Sparse coding"] > 2 * table["Explained (%)"]["Random kernels"]
     assert table["Coefficient of variation"].between(0, 2).all()
+
+
+def test_the_advice_gives_the_size_of_random_kernels_that_are_unlike_its_own():
+    baseline = pd.Series({"n_kernels": 8, "length": 24})
+    assert advising._rival(baseline, 8, 24) == "random kernels"
+    for own in ((4, 24), (8, 48)):
+        assert advising._rival(baseline, *own) == "8 random kernels of 24 samples"
 
 
 def test_a_finding_says_so_when_the_baseline_wins():

@@ -94,7 +94,8 @@ def advice(
     lead = "against" if ours > plain + 100 * _NEAR else "which is hardly or no more than the"
     yield run.finish(
         f"Use {in_sentence(best)} with {count} kernel{'s' * (count > 1)} of {span}: that explains "
-        f"{ours}% of the variance of unseen data, {lead} {plain}% for random kernels."
+        f"{ours}% of the variance of unseen data, {lead} {plain}% for "
+        f"{_rival(baseline, count, size)}."
     )
 
 
@@ -183,6 +184,14 @@ def _summary(rows: pd.DataFrame) -> pd.DataFrame:
         "Coefficient of variation": rows["variation"],
     }
     return pd.DataFrame(columns)
+
+
+def _rival(baseline: pd.Series, count: int, size: int) -> str:
+    """The random kernels have sparse coding's size, which may not be the one recommended."""
+    number, length = int(baseline["n_kernels"]), int(baseline["length"])
+    if (number, length) == (count, size):
+        return "random kernels"
+    return f"{number} random kernel{'s' * (number > 1)} of {length:,} samples"
 
 
 def _why_method(quality: pd.Series, best: str, thumb: tuple[str, str]) -> str:

@@ -123,3 +123,11 @@ def test_the_objective_says_where_kernels_were_dropped(kernels, settle):
     np.testing.assert_array_equal(solid["x"], [0, 1, 2, 3, np.nan, 4, 5, 6, np.nan])
     assert dashed["y"].tolist() == [0.4, 0.45]
     assert waveforms.objective_note(replace(pruned, stage="reseeding")) == ""
+
+
+@pytest.mark.parametrize(
+    ("step", "axis"),
+    [(1e-4, ("Hz", 1)), (2, ("Hz", 1)), (3, ("per min", 60)), (86_400, ("per day", 86_400))],
+)
+def test_frequencies_have_a_unit_at_any_spacing(step, axis):
+    assert waveforms.FrequencyAxis.of(Dataset.from_series(np.eye(2), time=TimeBase(step))) == axis

@@ -29,9 +29,9 @@ class FrequencyAxis(NamedTuple):
     def of(cls, data: Dataset) -> "FrequencyAxis":
         if data.time is None:
             return cls("per sample", 1.0)
-        if data.time.step <= 1:
-            return cls("Hz", 1.0)
         unit, per_sample = data.time.display_unit(50)
+        if unit in ("s", "ms", "µs"):
+            return cls("Hz", 1.0)
         return cls(f"per {unit.removesuffix('s')}", data.time.step / per_sample)
 
     def number(self, frequency: float) -> str:

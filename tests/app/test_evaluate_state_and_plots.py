@@ -91,3 +91,14 @@ def test_a_result_is_kept_until_another_is_finished_or_the_data_changes(workspac
     workspace.adopt(from_sample("trace"))
     workspace.go_on()
     assert state.results == {} and study.data is workspace.source.data
+
+
+@pytest.mark.parametrize("values", [[0.2, np.nan, 0.4, 0.5], [np.nan] * 4])
+def test_a_variation_that_was_not_measured_is_not_drawn_as_the_best(values):
+    result = drain(evaluate("advice", LOAD, **CASES["advice"][1]))
+    result.tables["summary"]["Coefficient of variation"] = values
+    (plot,) = (figure.plot for figure in figures(result) if figure.name == "variation")
+    *bars, words = plot
+    assert [bar["right"][0] for bar in bars] == [value for value in values if value > 0]
+    assert words["y"].tolist() == (-np.flatnonzero(np.isnan(values))).tolist()
+    assert all(render(plot, "bokeh")[1:]) and all(render(plot, "matplotlib")[1:])

@@ -68,11 +68,16 @@ def _sweep(result: StudyResult, look: Look, table: str, x: str, y: str, label: s
 
 def _variation(result: StudyResult, look: Look) -> hv.Overlay:
     summary = result.tables["summary"]
-    values, key = summary["Coefficient of variation"].fillna(0), colours(summary["Method"], look)
-    bars = [
+    values, key = summary["Coefficient of variation"], colours(summary["Method"], look)
+    bars: list[hv.Element] = [
         look.boxes((0, -row - 0.3, value, -row + 0.3), colour, 0.85)
         for row, (value, colour) in enumerate(zip(values, key.values(), strict=True))
+        if not np.isnan(value)
     ]
+    # With no bar and no word, it would read as 0, which is the best.
+    if len(rows := -np.flatnonzero(values.isna())):
+        texts = ["Not measured"] * len(rows)
+        bars.append(look.words(np.zeros(len(rows)), rows, texts, look.palette.ink, "left"))
     return look.figure(
         bars, "Coefficient of variation", "Method", yticks=named_ticks(list(key), look)
     )

@@ -39,7 +39,10 @@ class TimeAxis(NamedTuple):
 
 
 def value_label(data: Dataset, channel: int) -> str:
-    name, unit = data.channels[channel], data.units[channel]
+    return quantity_label(data.channels[channel], data.units[channel])
+
+
+def quantity_label(name: str, unit: str) -> str:
     name = "Value" if name == "value" else name
     return f"{name} ({unit})" if unit else name
 

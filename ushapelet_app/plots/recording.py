@@ -13,7 +13,7 @@ from ushapelet.prepare import is_dated
 from ushapelet_app.plots.axes import TimeAxis, label_codes, shorten, value_label
 from ushapelet_app.plots.look import SCREEN, Look
 from ushapelet_app.plots.series import DETAIL
-from ushapelet_app.plots.thinning import outline
+from ushapelet_app.plots.thinning import extent, outline
 
 MOST_PIECES = 400
 _MOST_NAMED = 40
@@ -116,8 +116,7 @@ def excerpt_of(
     kept = np.union1d(seen, low + outline(values[low:high], 2 * DETAIL)) if window else seen
     if window and (low or high < len(values)):
         kept = np.union1d(kept, outline(values, DETAIL))
-    present = values[seen][~np.isnan(values[seen])].astype(float)
-    bottom, top = (present.min(), present.max()) if len(present) else (0.0, 1.0)
+    bottom, top = extent(values[seen])
     room = (top - bottom) or abs(top) or 1.0
 
     cut = data.take([]) if cut is None else cut

@@ -7,7 +7,7 @@ from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet_app.plots.axes import TimeAxis, label_codes, shorten, value_label
 from ushapelet_app.plots.look import SCREEN, Look
-from ushapelet_app.plots.thinning import Line, joined, outline, spread
+from ushapelet_app.plots.thinning import Line, extent, joined, outline, spread
 
 DETAIL = 3000
 OVERVIEW_LINES = 60
@@ -31,8 +31,7 @@ def series_plot(
     matches = []
     if shapelet and shapelet.channel == channel and shapelet.positions[series] >= 0:
         matches = [match_line(axis, series, shapelet, DETAIL)]
-    present = values[kept][~np.isnan(values[kept])]
-    low, high = (present.min(), present.max()) if len(present) else (0, 1)
+    low, high = extent(values[kept])
     band = ([x[0] for x, _ in matches], low, [x[-1] for x, _ in matches], high)
     colour = look.palette.shapelet
     layers = [

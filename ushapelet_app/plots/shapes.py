@@ -12,7 +12,7 @@ from ushapelet_app.plots.thinning import Line, joined, outline, spread
 NEAR_LINES = 30
 FAR_LINES = 15
 _POINTS = 300
-_SHAPE = "Shape (z-score)"
+SHAPE_LABEL = "Shape (z-score)"
 _LETTERS = "abcd"
 
 
@@ -21,19 +21,14 @@ def matches_plot(data: Dataset, shapelet: Shapelet, look: Look = SCREEN) -> hv.O
     axis, palette = TimeAxis.of(data, shapelet.length), look.palette
     ranked = np.argsort(shapelet.orderline)[: len(data) - len(shapelet.skipped)]
     near, far = np.split(ranked, [len(shapelet.members)])
-
-    def matches(chosen: np.ndarray) -> Line:
-        return joined(
-            shape_line(axis, data.signal(series, shapelet.channel)[start : start + shapelet.length])
-            for series, start in zip(chosen, shapelet.positions[chosen], strict=True)
-        )
-
+    near_lines = match_shapes(axis, shapelet, spread(near, NEAR_LINES))
+    far_lines = match_shapes(axis, shapelet, spread(far, FAR_LINES))
     layers = [
-        look.line(*matches(spread(far, FAR_LINES)), palette.far, 1, 0.4, legend="Far series"),
-        look.line(*matches(spread(near, NEAR_LINES)), palette.near, 1, 0.6, legend="Near series"),
+        look.line(*far_lines, palette.far, 1, 0.4, legend="Far series"),
+        look.line(*near_lines, palette.near, 1, 0.6, legend="Near series"),
         look.line(*shape_line(axis, shapelet.values), palette.shapelet, 3, legend="U-shapelet"),
     ]
-    return look.figure(layers, axis.label, _SHAPE)
+    return look.figure(layers, axis.label, SHAPE_LABEL)
 
 
 def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) -> hv.Overlay:
@@ -52,7 +47,15 @@ def sax_plot(data: Dataset, shapelet: Shapelet, word: str, look: Look = SCREEN) 
         look.line(x, y, palette.shapelet, 2.5),
         look.words((edges[:-1] + edges[1:]) / 2, above, list(word), palette.near),
     ]
-    return look.figure(layers, axis.label, _SHAPE, show_grid=False, padding=(0.02, 0.08))
+    return look.figure(layers, axis.label, SHAPE_LABEL, show_grid=False, padding=(0.02, 0.08))
+
+
+def match_shapes(axis: TimeAxis, shapelet: Shapelet, chosen: np.ndarray) -> Line:
+    """The closest stretch of each of these series."""
+    return joined(
+        shape_line(axis, axis.data.signal(series, shapelet.channel)[at : at + shapelet.length])
+        for series, at in zip(chosen, shapelet.positions[chosen], strict=True)
+    )
 
 
 def shape_line(axis: TimeAxis, values: np.ndarray) -> Line:

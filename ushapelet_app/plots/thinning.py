@@ -24,6 +24,12 @@ def outline(values: np.ndarray, limit: int) -> np.ndarray:
     return np.union1d(kept.astype(np.int64), [0, len(values) - 1])
 
 
+def extent(values: np.ndarray) -> tuple[float, float]:
+    """The lowest and the highest value; 0 and 1 where there is none."""
+    present = values[~np.isnan(values)]
+    return (float(present.min()), float(present.max())) if len(present) else (0.0, 1.0)
+
+
 def scatter(series: np.ndarray) -> np.ndarray:
     """Heights within a row from 0 to 1, which depend on the series alone."""
     return 0.2 + 0.6 * (series * _GOLDEN % 1)

@@ -8,12 +8,12 @@ from ushapelet.clustering.results import Explanation
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.workers import Workers
-from ushapelet_app.plots.axes import TimeAxis, shorten, value_label
+from ushapelet_app.plots.axes import TimeAxis, quantity_label, shorten, value_label
 from ushapelet_app.plots.clusters.marks import cited_shapelet
 from ushapelet_app.plots.look import SCREEN, Look
 from ushapelet_app.plots.series import DETAIL, match_line, series_line
-from ushapelet_app.plots.shapes import shape_line
-from ushapelet_app.plots.thinning import Line, joined, outline, scatter, spread
+from ushapelet_app.plots.shapes import SHAPE_LABEL, match_shapes, shape_line
+from ushapelet_app.plots.thinning import Line, extent, joined, outline, scatter, spread
 
 MEMBER_LINES = 16
 _OTHER_LINES = 12
@@ -57,7 +57,7 @@ def members_plot(
             if isinstance(c.measure, Level) and c.measure.channel == channel
         ]
     ).reshape(-1, 3)
-    low, high = _extent(np.concatenate([own[1], rest[1]]))
+    low, high = extent(np.concatenate([own[1], rest[1]]))
     marks = joined((level[:2], np.full(2, level[2])) for level in levels)
     layers = [
         look.boxes((levels[:, 0], low, levels[:, 1], high), colour, alpha=0.12),
@@ -77,10 +77,7 @@ def aligned_plot(
 
     def matches(among: np.ndarray, limit: int) -> Line:
         chosen = spread(np.flatnonzero(among & (shapelet.positions >= 0)), limit)
-        return joined(
-            shape_line(axis, data.signal(series, shapelet.channel)[start : start + shapelet.length])
-            for series, start in zip(chosen, shapelet.positions[chosen], strict=True)
-        )
+        return match_shapes(axis, shapelet, chosen)
 
     layers = [
         look.line(
@@ -93,7 +90,7 @@ def aligned_plot(
         look.line(*matches(labels == cluster, MEMBER_LINES), colour, 1, 0.3, legend="Its series"),
         look.line(*shape_line(axis, shapelet.values), colour, 3, legend="U-shapelet"),
     ]
-    return look.figure(layers, axis.label, "Shape (z-score)")
+    return look.figure(layers, axis.label, SHAPE_LABEL)
 
 
 def measure_plot(
@@ -148,7 +145,7 @@ def member_plot(
         values = data.signal(series, channel)[stretch[0] : sum(stretch)]
         kept = outline(values, DETAIL)
         marked = [(axis.at(series, stretch[0] + kept), values[kept])]
-    low, high = _extent(np.concatenate([backdrop[1], line[1]]))
+    low, high = extent(np.concatenate([backdrop[1], line[1]]))
     band = ([x[0] for x, _ in marked], low, [x[-1] for x, _ in marked], high)
     layers = [
         look.boxes(band, colour, alpha=0.14),
@@ -163,15 +160,9 @@ def _measure_label(data: Dataset, condition: Condition) -> str:
     measure = condition.measure
     if isinstance(measure, Covariate):
         return shorten(measure.name[:1].upper() + measure.name[1:], 24)
-    unit = data.units[measure.channel]
     name = "Mean" if isinstance(measure, Level) else "Standard deviation"
-    return f"{name} ({unit})" if unit else name
+    return quantity_label(name, data.units[measure.channel])
 
 
 def _lines(axis: TimeAxis, chosen: np.ndarray, channel: int) -> Line:
     return joined(series_line(axis, series, channel, _POINTS) for series in chosen)
-
-
-def _extent(values: np.ndarray) -> tuple[float, float]:
-    present = values[~np.isnan(values)]
-    return (present.min(), present.max()) if len(present) else (0, 1)

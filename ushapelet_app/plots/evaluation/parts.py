@@ -10,6 +10,7 @@ import pandas as pd
 from ushapelet.evaluation import StudyResult
 from ushapelet.evaluation.results import METHOD_NAMES
 from ushapelet.timebase import TimeBase
+from ushapelet_app.plots.axes import quantity_label
 from ushapelet_app.plots.look import Look
 from ushapelet_app.plots.thinning import joined
 
@@ -79,5 +80,4 @@ def times(result: StudyResult, size: int) -> tuple[np.ndarray, str]:
 
 
 def value_name(result: StudyResult) -> str:
-    name, unit = result.settings["channel"], result.settings["unit"]
-    return ("Value" if name == "value" else name) + f" ({unit})" * bool(unit)
+    return quantity_label(result.settings["channel"], result.settings["unit"])

@@ -85,6 +85,16 @@ class StudySettings(SearchSettings):
         return {name: getattr(self, name) for name in self.names}
 
 
+def _blanks_as_none(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A widget's "Automatic" is 0 or empty text, and the library's is None."""
+    options = dict(arguments)
+    if "length" in options:
+        options["length"] = options["length"].strip()
+    for name in {*_SIZE, "horizon"} & set(options):
+        options[name] = options[name] or None
+    return options
+
+
 class Study(Analysis):
     """One question. Its `snapshot` tells how the latest run is going."""
 
@@ -105,15 +115,13 @@ class Study(Analysis):
     def _seconds(self, data: Dataset, arguments: dict[str, Any]) -> float:
         from ushapelet.evaluation.cost import study_seconds
 
-        size = arguments.get("n_kernels") or None, arguments.get("length", "").strip() or None
-        return (
-            0.0
-            if self.obstacle
-            else study_seconds(self.study, data, *size, arguments.get("n_jobs"))
-        )
+        if self.obstacle:
+            return 0.0
+        options = _blanks_as_none(arguments)
+        return study_seconds(self.study, data, *map(options.get, (*_SIZE, "n_jobs")))
 
     def _work(self, data: Dataset, arguments: dict[str, Any]) -> Generator[Any, None, None]:
-        options = dict(arguments)
+        options = _blanks_as_none(arguments)
         recording = options.pop("recording", ())
         if options.get("noise") == "own":
             if not recording:
@@ -125,10 +133,6 @@ class Study(Analysis):
             )
         if "table" in options:
             options["table"] = next(iter(options["table"]), None)
-        if "length" in options:
-            options["length"] = options["length"].strip() or None
-        for name in {"n_kernels", "horizon"} & set(options):
-            options[name] = options[name] or None
         yield from evaluate(self.study, data, **options)
 
     def _receive(self, report: StudyResult) -> None:

@@ -26,7 +26,7 @@ _BEST_DB = 80.0
 
 def size_for(data: Dataset, n_kernels: int | None, length: int | str | None) -> tuple[int, int]:
     """The number of kernels and their length in samples, chosen where they are left open."""
-    usual = 32 if plan.is_audio(data) else 16
+    usual = plan.most_chosen(data)
     count = whole_number(
         "number of kernels", usual if n_kernels is None else n_kernels, 1, plan.MOST_KERNELS
     )

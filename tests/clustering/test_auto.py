@@ -1,4 +1,6 @@
 import pickle
+import tracemalloc
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,10 +14,11 @@ from sklearn.pipeline import make_pipeline
 
 import awkward
 import ushapelet
-from ushapelet import Dataset, InputError, TimeBase, UShapeletClustering, samples
-from ushapelet.clustering import auto
+from ushapelet import Dataset, InputError, TimeBase, UShapeletClustering, prepare, samples
+from ushapelet.clustering import auto, edits
 from ushapelet.clustering.background.peeling import within_budget
-from ushapelet.clustering.measures import Covariate, Level
+from ushapelet.clustering.measures import Covariate, Level, Shape, describe_span
+from ushapelet.discovery.curves import Curves
 from ushapelet.workers import drain
 
 
@@ -298,3 +301,89 @@ def test_series_too_long_for_the_budget_are_not_searched_for_patterns():
     assert within_budget(np.full(100, 5000), [16, 128, 1024], 1)
     assert not within_budget(np.full(100, 100_000), [16, 128, 1024], 1)
     assert within_budget(np.full(100, 100_000), [16, 128, 1024], 16)
+
+
+def two_shapes(count=60):
+    rng = np.random.default_rng(0)
+    waves = np.sin(np.linspace(0, 12, 60)), np.sign(np.sin(np.linspace(0, 30, 60)))
+    return np.array([waves[n % 2] + 0.1 * rng.normal(size=60) for n in range(count)])
+
+
+@pytest.mark.parametrize(
+    ("period", "cut"),
+    [(20.3, prepare.CutAtPeaks()), (52.4, prepare.CutAtPeaks()), (52.4, None)],
+)
+def test_rounding_a_steady_rhythm_to_samples_makes_no_clusters(period, cut):
+    phase = np.arange(int(300 * period)) / period % 1
+    noise = 0.15 * np.random.default_rng(0).normal(size=len(phase))
+    data = Dataset.from_series([np.exp(-((12 * phase - 6) ** 2)) + noise], time=TimeBase(1))
+    pieces = (cut or prepare.CutWindows("50 s", f"{period} s")).apply(data)
+    assert run(pieces).n_clusters == 0
+    assert "covariates" not in run(pieces, 2).aspects
+
+
+def test_a_model_asks_only_for_the_covariates_that_it_uses():
+    data = Dataset.from_series(two_shapes(), columns={"age": np.ones(60)})
+    model = UShapeletClustering(2).fit(data)
+    np.testing.assert_array_equal(model.predict(two_shapes()), model.labels_)
+
+
+def test_too_few_clusters_do_not_call_a_pattern_noise():
+    note = run(samples.hidden_patterns(90, 100, 3, background=0.2), 2).note
+    assert "has 3 patterns" in note and "noise" not in note
+
+
+def test_empty_series_take_no_cluster():
+    noise = np.random.default_rng(0).normal(size=(40, 50))
+    noise[30:] = np.nan
+    labels = run(noise, 3).labels
+    assert (set(labels[:30]), set(labels[30:])) == ({0, 1, 2}, {-1})
+    with pytest.raises(InputError, match="fewer than 4 series"):
+        run(noise[27:], 2)
+
+
+def test_shapes_are_no_structure_where_only_covariates_matter():
+    ages = np.random.default_rng(0).normal(size=60)
+    data = Dataset.from_series(two_shapes(), columns={"age": ages})
+    assert run(data, matters="covariates").n_clusters == 0
+    with pytest.raises(InputError, match="matters"):
+        run(data, matters=5)
+
+
+def test_a_merged_cluster_is_explained_by_what_mattered():
+    data = np.vstack([two_shapes(40) + 5, np.cumsum(two_shapes(40)[::2], axis=1)])
+    result = run(data, 3, matters="shape")
+    merged = edits.merge(result, data, result.labels[:2])
+    conditions = merged.explanations[merged.labels[0]].conditions
+    assert {type(one.measure) for one in conditions} == {Shape}
+
+
+def test_constant_series_have_no_spread():
+    curves = Curves.of(Dataset.from_series([np.full(30, n / 10) for n in range(9)]), 0)
+    assert not curves.spreads().any() and not curves.standardised().values.any()
+
+
+def test_each_series_top_is_its_first_greatest_value():
+    curves = Curves(np.array([1, 3, 3, np.nan, np.nan, -2, -1]), np.array([3, 0, 1, 3]))
+    tops, places = curves.tops()
+    assert (tops.tolist(), places.tolist()) == ([3, -np.inf, -np.inf, -1], [1, 0, 0, 2])
+
+
+def test_one_long_series_does_not_cost_memory_for_all_the_others():
+    rng = np.random.default_rng(0)
+    short = list(rng.normal(size=(300, 50)))
+    run(short[:40])  # the imports and the compiler would count
+    tracemalloc.start()
+    data = Dataset.from_series([*short, rng.normal(size=100_000)])
+    run(data, n_jobs=1)
+    drain(ushapelet.unusual(data, ["a", None] * 150 + ["b"]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 300 * 100_000 / 2
+
+
+def test_a_stretch_in_uneven_time_is_told_in_true_seconds():
+    data = Dataset.from_series(np.zeros((2, 8)), time=TimeBase(1))
+    data = replace(data, stamps=np.tile(np.arange(8.0) ** 2, 2))
+    assert describe_span(data, 2, 5, 1) == "from 4 to 25 s"
+    assert describe_span(data, 2, 5) == "from sample 2 to 5"

@@ -149,3 +149,9 @@ def test_other_annotations_mark_onsets_and_are_all_kept(recording):
     trials = CutAtAnnotations().apply(data)
     assert trials.labels.tolist() == ["x", "N", "rest"]
     assert [(series[0], len(series)) for series in trials.series] == [(10, 20), (30, 20), (50, 20)]
+
+
+def test_every_month_has_the_same_interval(recording):
+    days = SetTime("1 day", "2020-01-01").apply(recording(np.arange(400.0), 1))
+    months = CutCalendar("month").apply(days)
+    assert months.table["interval"].dropna().unique() / 86_400 == pytest.approx([30.44], abs=0.01)

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -61,8 +62,8 @@ class AutoClustering:
     ) -> None:
         self._data, self._method, self._matters = data, method, matters
         self._settings, self._workers = settings, workers
-        self._shuffled = self._rng(0).permutation(len(data))
-        self._panel = np.sort(self._shuffled[:PANEL])
+        self._shuffled = _with_values(data, self._rng(0).permutation(len(data)))
+        self._panel = np.sort(self._shuffled)
         self._consensus = Consensus(data.take(self._panel), settings.seed, workers)
         self._peeler: Peeler | None = None
         self._peeled = self._measured = False
@@ -93,13 +94,18 @@ class AutoClustering:
         note = "Each holds a pattern of its own; the rest of the data is like noise."
         if rest:
             note = "All but one hold a pattern of their own, and that one is like noise."
+        elif k is not None and k < templates.classes:
+            note = (
+                "Each holds a pattern of its own, but so do some of the unmatched: "
+                f"the data has {templates.classes} patterns."
+            )
         return _Finding("patterns", note, templates, rest=rest, most=k)
 
     def _peel(self) -> Steps:
         """A Peeler, if its patterns leave nothing but noise."""
         data, rng = self._data, self._rng(1)
         count = max(100, int(_PATTERN_PANEL_SAMPLES / len(data.channels) / data.lengths.mean()))
-        panel = np.sort(self._shuffled[: min(PANEL, count)])
+        panel = np.sort(self._shuffled[:count])
         sizes = data.lengths[panel]
         if np.count_nonzero(sizes >= 20) < _FEWEST_FOR_PATTERNS:
             return None
@@ -213,7 +219,7 @@ class AutoClustering:
 
     def _conclude(self, finding: _Finding) -> Iterator[ClusterSnapshot]:
         data, classes = self._data, Assignment.uniform(len(self._data))
-        if finding.classes and len(data) <= PANEL:
+        if finding.classes and len(data) == len(self._panel):
             classes = finding.classes
         elif finding.assigner:
             parts: list[Assignment] = []
@@ -274,6 +280,13 @@ class AutoClustering:
 
     def _follow(self, shares: Iterator[float], note: str, begin: float, end: float) -> Steps:
         return follow(shares, lambda share: self._report(note, begin + (end - begin) * share))
+
+
+def _with_values(data: Dataset, order: np.ndarray) -> np.ndarray:
+    """The first series that are not empty, up to a panel. Empty ones would form a cluster."""
+    stretches = (data.values[data.starts[one] :][: data.lengths[one]] for one in order)
+    filled = compress(order, (not np.isnan(values).all() for values in stretches))
+    return np.fromiter(islice(filled, PANEL), np.int64)
 
 
 def _aspects(finding: _Finding, clusters: int) -> dict[str, float]:

@@ -131,7 +131,8 @@ def merge(result: ClusterSnapshot, data: Any, clusters: Iterable[int]) -> Cluste
     ]
     explanations = [replace(result.explanations[c], cluster=moved[c]) for c in kept]
     explainer = Explainer(data, labels, 0, Workers.create())
-    (explanations[joined[0]],) = filter(None, explainer.explain(joined[:1]))
+    aspects = tuple(result.aspects) or ("shape",)
+    (explanations[joined[0]],) = filter(None, explainer.explain(joined[:1], aspects=aspects))
     return _applied(
         result,
         replace(result, explanations=tuple(explanations)),

@@ -16,6 +16,7 @@ from ushapelet.workers import Workers, within
 _VOTERS, _FEWEST_VOTERS = 100, 20
 _COUNTS = (2, 3, 5)
 _SURROGATE_SETS = 3
+_MOST_OVER_MEAN = 8
 # Noise reaches about 1.15 times its best surrogates' agreement.
 _RATIO, _LEAD = 1.5, 0.1
 
@@ -26,6 +27,8 @@ def has_structure(
     """Yields the share of the work that is done."""
     if has_valley(data, matters):
         return True
+    if set(matters) == {"covariates"}:
+        return False
     for curves in standardised(data):
         yield 0.0
         shapes, steps = (np.random.default_rng([seed, purpose]) for purpose in (2, 3))
@@ -51,6 +54,9 @@ def has_structure(
 
 
 def standardised(data: Dataset) -> list[Curves]:
+    """A series far longer than the others is cut short: surrogates cost as if all were so long."""
+    longest = int(_MOST_OVER_MEAN * data.lengths.mean())
+    data = replace(data, lengths=np.minimum(data.lengths, longest))
     return [Curves.of(data, channel).standardised() for channel in range(len(data.channels))]
 
 
@@ -58,7 +64,8 @@ def _agreement(
     like: Dataset, channels: list[Curves], seed: int, workers: Workers
 ) -> Generator[float, None, float]:
     values = np.column_stack([one.values for one in channels])
-    consensus = Consensus(replace(like, values=values, starts=channels[0].starts), seed, workers)
+    made = replace(like, values=values, starts=channels[0].starts, lengths=channels[0].lengths)
+    consensus = Consensus(made, seed, workers)
     yield from consensus.measure((), ("shape", "timing"))
     total = 0.0
     for k in _COUNTS if consensus.views else ():

@@ -150,8 +150,12 @@ def describe_span(data: Dataset, first: int, last: int, series: int | None = Non
 
     Clock time is used for one `series` that has it, or if all series start at the same hour.
     """
-    if data.time is None:
+    if data.time is None or (data.stamps is not None and series is None):
         return f"from sample {first} to {last}"
+    ends = np.array([first, last])
+    if data.stamps is not None and series is not None:
+        within = np.minimum(ends, data.lengths[series] - 1)
+        ends = data.stamps[data.starts[series] + within] / data.time.step
     size, starts = int(np.median(data.lengths)), data.table.get("start")
     days = size * data.time.step / _DAY
     if (
@@ -162,10 +166,10 @@ def describe_span(data: Dataset, first: int, last: int, series: int | None = Non
         layout = "%H:%M" if days <= 1.1 else "%a %H:%M"
         shown = starts.iloc[:100] if series is None else starts.iloc[[series]]
         if shown.notna().all() and shown.dt.strftime(layout).nunique() == 1:
-            times = shown.iloc[0] + pd.to_timedelta(np.array([first, last]) * data.time.step, "s")
+            times = shown.iloc[0] + pd.to_timedelta(ends * data.time.step, "s")
             return "from {} to {}".format(*times.strftime(layout))
     unit, per_sample = data.time.display_unit(size)
-    return f"from {first * per_sample:.4g} to {last * per_sample:.4g} {unit}"
+    return f"from {ends[0] * per_sample:.4g} to {ends[1] * per_sample:.4g} {unit}"
 
 
 def _in_channel(data: Dataset, channel: int) -> str:

@@ -1,7 +1,7 @@
 """What a clustering is asked to do, beyond the settings of its searches."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ushapelet import checks
 from ushapelet.dataset import Dataset
@@ -21,9 +21,8 @@ class Request(NamedTuple):
         cls, data: Dataset, n_clusters: int | None, method: str, matters: str | Iterable[str] | None
     ) -> "Request":
         method = checks.one_of("method", method, METHODS)
-        named = (
-            [matters] if isinstance(matters, str) else list(ASPECTS if matters is None else matters)
-        )
+        several = isinstance(matters, Iterable) and not isinstance(matters, str)
+        named: Any = ASPECTS if matters is None else matters if several else [matters]
         chosen = {checks.one_of("thing that matters", name, ASPECTS) for name in named}
         if not chosen:
             raise InputError(f"Something must matter. Choose from: {', '.join(ASPECTS)}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ushapelet import checks
 from ushapelet.clustering.assignment import chunks
@@ -66,7 +67,8 @@ def unusual(
     require_series(data)
     if labels is not None and len(labels) != len(data):
         raise InputError(f"There are {len(labels)} labels for {len(data)} series. Give one each.")
-    peers = np.unique(np.zeros(len(data)) if labels is None else labels, return_inverse=True)[1]
+    given = pd.Series(np.zeros(len(data)) if labels is None else list(labels))
+    peers = pd.factorize(given, sort=True, use_na_sentinel=False)[0]
     peers[np.bincount(peers)[peers] < _SMALLEST_PEER_GROUP] = -1
     rng = np.random.default_rng(checks.seed_from(random_state))
     groups = [rng.permutation(np.flatnonzero(peers == group)) for group in np.unique(peers)]
@@ -126,10 +128,9 @@ def _extremes(
         curves = Curves.of(own, channel)
         novelty = _novelty(part, channel, length, len(own), compared)
         for profile in _profiles(curves, length, novelty, stillest[channel]):
-            matrix = np.nan_to_num(Curves(profile, curves.lengths).padded(), nan=-np.inf)
-            matrix[matrix < -1e300] = -np.inf
-            values.append(matrix.max(axis=1))
-            starts.append(matrix.argmax(axis=1))
+            tops, places = Curves(profile, curves.lengths).tops()
+            values.append(tops)
+            starts.append(places)
     return np.stack(values, axis=1), np.stack(starts, axis=1)
 
 

@@ -97,6 +97,12 @@ class Curves:
         firsts = (self.starts[:, np.newaxis] + edges[:, :-1]).ravel()
         return self._run_means(firsts, sizes).reshape(-1, points)
 
+    def tops(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each series' greatest value and its first place; -inf and 0 where it has none."""
+        tops, places = np.full(len(self.lengths), -np.inf), np.zeros(len(self.lengths), np.int64)
+        _tops(self.values, np.append(self.starts, len(self.values)), tops, places)
+        return tops, places
+
     def padded(self) -> np.ndarray:
         """(series, sample), with NaN after each series' end."""
         matrix = np.full((len(self.lengths), max(1, self.lengths.max())), np.nan)
@@ -158,11 +164,21 @@ def _means(
     values: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, least: int, means: np.ndarray
 ) -> None:
     for run in range(len(firsts)):
-        total, count = 0.0, 0
+        total, count, last, constant = 0.0, 0, 0.0, True
         for value in values[firsts[run] : firsts[run] + sizes[run]]:
             if not np.isnan(value):
-                total, count = total + value, count + 1
-        means[run] = total / count if count >= least else np.nan
+                constant &= not count or value == last
+                total, count, last = total + value, count + 1, value
+        # Rounding would give a constant a spread, which standardising blows up.
+        means[run] = np.nan if count < least else last if constant else total / count
+
+
+@loop
+def _tops(values: np.ndarray, firsts: np.ndarray, tops: np.ndarray, places: np.ndarray) -> None:
+    for series in range(len(tops)):
+        for place in range(firsts[series], firsts[series + 1]):
+            if values[place] > tops[series]:
+                tops[series], places[series] = values[place], place - firsts[series]
 
 
 @loop

@@ -11,7 +11,7 @@ import pandas as pd
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
 from ushapelet.prepare.clock import is_dated, moments, months_per_sample
-from ushapelet.prepare.pieces import cut, intervals, refuse_too_many
+from ushapelet.prepare.pieces import cut, refuse_too_many
 from ushapelet.prepare.spans import Span, as_span, in_samples, in_words, whole_samples
 from ushapelet.prepare.step import Step, setting
 from ushapelet.runs import counting, owners
@@ -62,7 +62,7 @@ class CutWindows(Step):
                 "series": series,
                 "first": first,
                 "length": length,
-                "interval": intervals(series, first),
+                "interval": _spacing(series, stride),
             }
         )
         if_none = (
@@ -70,6 +70,11 @@ class CutWindows(Step):
             "Choose a shorter one."
         )
         return type(self)(span, self.every), cut(data, pieces, if_none)
+
+
+def _spacing(series: np.ndarray, samples: float) -> np.ndarray:
+    """The same for all, or rounding and the calendar would pass for facts about the series."""
+    return np.where(np.diff(series, prepend=-1) == 0, samples, np.nan)
 
 
 def window_for(data: Dataset) -> Span:
@@ -120,13 +125,14 @@ class CutCalendar(Step):
         return None
 
     def _run(self, data: Dataset) -> tuple[Self, Dataset]:
-        if round(in_samples(f"1 {self.period}", data.time), 6) < SHORTEST:
+        usual = in_samples(f"1 {self.period}", data.time)
+        if round(usual, 6) < SHORTEST:
             raise InputError(
                 f"A {self.period} holds fewer than {SHORTEST} samples of this data. "
                 "Choose a longer period."
             )
         pieces = pd.concat([self._pieces(data, series) for series in range(len(data))])
-        pieces["interval"] = intervals(pieces["series"].to_numpy(), pieces["first"].to_numpy())
+        pieces["interval"] = _spacing(pieces["series"].to_numpy(), usual)
         if_none = (
             f"The data covers no whole {self.period}. Choose a shorter period, or keep the "
             "incomplete ends."

@@ -21,6 +21,7 @@ from ushapelet.clustering.background.structure import contrast
 from ushapelet.clustering.background.surrogates import surrogate
 from ushapelet.clustering.valleys import SMALLEST_GROUP
 from ushapelet.discovery.curves import Curves
+from ushapelet.runs import counting
 from ushapelet.workers import Workers, finish
 
 _SURROGATES = 150
@@ -56,10 +57,10 @@ def _budget(lengths: Sequence[int], effort: float) -> float:
 def _without_liveliest(curves: Curves) -> Curves:
     """Each series less the third that varies most: a first guess at the noise around patterns."""
     length = max(1, int(_LIVELY_SHARE * np.median(curves.lengths)))
-    spread = Curves(curves.running_moments(length)[1], curves.lengths).padded()
-    spread[np.arange(spread.shape[1]) > (curves.lengths - length)[:, np.newaxis]] = -1
+    spread = curves.running_moments(length)[1]
+    spread[counting(curves.lengths) + length > np.repeat(curves.lengths, curves.lengths)] = -1
     series = np.flatnonzero(curves.lengths >= 2 * length)
-    return curves.without(series, spread.argmax(axis=1)[series], length)
+    return curves.without(series, Curves(spread, curves.lengths).tops()[1][series], length)
 
 
 class Peeler:

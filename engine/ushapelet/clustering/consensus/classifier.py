@@ -1,7 +1,7 @@
 """The rule that assigns a series to a consensus cluster: linear in its features."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -140,6 +140,8 @@ class Ridge:
                 weights[key] = weights.get(key, 0) + block.astype(np.float32)
         used = {key: scalings[key] for key in weights}
         centres, usual = _centres(outputs[:, 2:], labels), float(np.quantile(odd, _USUAL)) + 1e-6
+        if Key("covariates") not in weights:  # so that other series need not have them
+            bank = replace(bank, covariates=())
         classifier = Classifier(bank, used, weights, centres, usual)
         return classifier, classifier.decide(outputs, odd)
 

@@ -13,9 +13,9 @@ from ushapelet.clustering.consensus.features import (
     Features,
     draw_bank,
     extract,
-    has_values,
 )
 from ushapelet.clustering.consensus.linking import joined, leaks, links
+from ushapelet.clustering.consensus.rare import varying_covariates
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View, build_view, plan_views
 from ushapelet.clustering.consensus.voting import Tally, agreements, cast_votes, tally
@@ -44,7 +44,7 @@ class Consensus:
 
     def measure(self, lengths: tuple[int, ...], matters: tuple[str, ...]) -> Iterator[float]:
         panel, rng = self._panel, np.random.default_rng(self._seed)
-        covariates = tuple(panel.covariates) if "covariates" in matters else ()
+        covariates = varying_covariates(panel) if "covariates" in matters else ()
         drawing = draw_bank(panel, lengths if "shape" in matters else None, covariates, rng)
         self._bank = yield from within(drawing, 0, 0.1)
         parts, blocks = [], chunks(panel)
@@ -53,7 +53,6 @@ class Consensus:
             yield 0.1 + 0.4 * len(parts) / len(blocks)
         features = {key: np.vstack([part.pop(key) for part in parts]) for key in list(parts[0])}
         plans, sizes = plan_views(features, matters), features.pop(SIZE)
-        self._known = has_values(features)
         self._scalings = {key: Scaling.fit(key, block, sizes) for key, block in features.items()}
         scores = {key: one.apply(features.pop(key), sizes) for key, one in self._scalings.items()}
         built, views = self._workers.stream(build_view, (scores, self._scalings), plans), []
@@ -107,8 +106,7 @@ class Consensus:
         return self._fit(ridge, np.zeros(len(self._panel), int))
 
     def _fit(self, ridge: Ridge, labels: np.ndarray) -> tuple[Classifier, Assignment]:
-        classifier, classes = ridge.fit(labels, self._bank, self._scalings, self._oddness)
-        return classifier, classes.only(self._known)
+        return ridge.fit(labels, self._bank, self._scalings, self._oddness)
 
     def _divide(self, result: Tally, ridge: Ridge, may_join: bool) -> np.ndarray:
         """The tally's clusters or, if they are better, twice as many joined to that number."""

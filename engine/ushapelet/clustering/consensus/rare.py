@@ -10,6 +10,7 @@ from ushapelet.clustering.measures import Condition, Covariate, covariate
 from ushapelet.clustering.valleys import Valley, find_valleys
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves
+from ushapelet.prepare.clock import is_cut
 
 RARE_SHARE = 0.1
 # An even density gives a valley this clear about once in 20,000 tries.
@@ -20,6 +21,8 @@ _SLIGHT = 0.05
 # Past this many quartile ranges from the median, a group is unlikely enough to need less evidence.
 _FAR_OUT = 2
 _EVIDENCE_FAR_OUT = 3
+# A rhythm is steady if its usual intervals lie within this many times their jitter.
+_STEADY = 2.25
 
 
 def _resolution(row: np.ndarray) -> float:
@@ -32,10 +35,31 @@ def _resolution(row: np.ndarray) -> float:
     return float(max(grain, spread / 10))
 
 
-def _valleys(rows: np.ndarray) -> Iterator[tuple[np.ndarray, Valley]]:
+def _jitter(data: Dataset, name: str) -> float:
+    """How far a covariate varies merely because a cut's two marks are rounded to samples."""
+    if name not in ("interval", "relative interval") or not is_cut(data):
+        return 0.0
+    usual = data.table["interval"].median() if name == "relative interval" else 1
+    return 2 * (data.time.step if data.time else 1) / usual if usual > 0 else 0.0
+
+
+def varying_covariates(data: Dataset) -> tuple[str, ...]:
+    """Not the intervals of a steady rhythm, whose few values would look like clean groups."""
+
+    def varies(name: str) -> bool:
+        jitter = _jitter(data, name)
+        if not jitter:
+            return True
+        low, high = data.table[name].quantile([RARE_SHARE, 1 - RARE_SHARE])
+        return bool(high - low > _STEADY * jitter)
+
+    return tuple(filter(varies, data.covariates))
+
+
+def _valleys(rows: np.ndarray, jitter: float = 0.0) -> Iterator[tuple[np.ndarray, Valley]]:
     """Each row that has a clear valley."""
     for row in rows:
-        (valley,) = find_valleys(row[np.newaxis], _resolution(row))
+        (valley,) = find_valleys(row[np.newaxis], max(_resolution(row), jitter))
         if valley.evidence > _EVIDENCE:
             yield row, valley
 
@@ -51,9 +75,11 @@ def has_valley(data: Dataset, matters: Sequence[str]) -> bool:
         valleys = _valleys(np.array([curves.means(), curves.spreads()]))
         if any(valley.width > _SLIGHT * spread for _, valley in valleys):
             return True
-    covariates = [covariate(data, name) for name in data.covariates if "covariates" in matters]
-    shares = (np.mean(row <= valley.threshold) for row, valley in _valleys(np.array(covariates)))
-    return any(RARE_SHARE < share < 1 - RARE_SHARE for share in shares)
+    return any(
+        RARE_SHARE < np.mean(row <= valley.threshold) < 1 - RARE_SHARE
+        for name in (data.covariates if "covariates" in matters else ())
+        for row, valley in _valleys(covariate(data, name)[np.newaxis], _jitter(data, name))
+    )
 
 
 def rare_groups(views: Sequence[View], labels: np.ndarray) -> list[np.ndarray]:
@@ -82,9 +108,10 @@ def rare_conditions(data: Dataset) -> Iterator[tuple[Condition, float]]:
         if np.isnan(values).all():
             continue
         low, middle, high = np.nanquantile(values, [0.25, 0.5, 0.75])
+        resolution = max(_resolution(values), _jitter(data, name))
         for above in (False, True):
             tail = np.where((values >= high) if above else (values <= low), values, np.nan)
-            (valley,) = find_valleys(tail[np.newaxis], _resolution(values))
+            (valley,) = find_valleys(tail[np.newaxis], resolution)
             condition = Condition(Covariate(name), valley.threshold, above)
             holds = condition.holds(values)
             far_out = abs(valley.threshold - middle) > _FAR_OUT * (high - low)

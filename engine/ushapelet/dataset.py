@@ -17,6 +17,8 @@ from ushapelet.timebase import TimeBase
 # The label of a series that a file leaves without one.
 UNLABELLED = "(no label)"
 _CHECK_CHUNK = 1 << 20
+_CHUNK_SAMPLES = 1 << 16
+_CHUNK_SERIES = 512
 _FRAME_LABELS = ("label", "class", "target")  # in order of preference
 DESCRIPTIVE_COLUMNS = ("id", "label", "source", "start", "offset")
 
@@ -180,6 +182,13 @@ class Dataset(Displayed):
                     f"{row - self.starts[series] + 1}. Correct it, or mark it as missing (NaN or "
                     "an empty cell)."
                 )
+
+
+def chunks(data: Dataset) -> list[np.ndarray]:
+    """Runs of positions that are each a small unit of work."""
+    sizes = np.maximum(data.lengths * len(data.channels), _CHUNK_SAMPLES // _CHUNK_SERIES)
+    chunk = (np.cumsum(sizes) - sizes) // _CHUNK_SAMPLES
+    return np.split(np.arange(len(data)), np.flatnonzero(np.diff(chunk)) + 1)
 
 
 def class_codes(labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -5,12 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, chunks
 from ushapelet.workers import Workers
 
 UNMATCHED = -1
-_CHUNK_SAMPLES = 1 << 16
-_CHUNK_SERIES = 512
 
 
 class Assignment(NamedTuple):
@@ -38,13 +36,6 @@ class Assigner(Protocol):
     def classes(self) -> int: ...
 
     def assign(self, data: Dataset) -> Assignment: ...
-
-
-def chunks(data: Dataset) -> list[np.ndarray]:
-    """Runs of positions that are each a small unit of work."""
-    sizes = np.maximum(data.lengths * len(data.channels), _CHUNK_SAMPLES // _CHUNK_SERIES)
-    chunk = (np.cumsum(sizes) - sizes) // _CHUNK_SAMPLES
-    return np.split(np.arange(len(data)), np.flatnonzero(np.diff(chunk)) + 1)
 
 
 def assign_in_chunks(assigner: Assigner, data: Dataset, workers: Workers) -> Iterator[Assignment]:

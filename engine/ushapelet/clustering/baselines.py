@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ushapelet.checks import short_seed
-from ushapelet.clustering.assignment import chunks
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, chunks
 from ushapelet.discovery.curves import Curves
 from ushapelet.discovery.lengths import FEWEST_SERIES
 from ushapelet.discovery.sampling import usual_size

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ushapelet.clustering.assignment import chunks
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, chunks
 from ushapelet.discovery.curves import Curves, known_mean
 from ushapelet.discovery.results import Shapelet
 from ushapelet.distance.matching import match

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ushapelet import checks
-from ushapelet.clustering.assignment import chunks
-from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.dataset import Dataset, as_dataset, chunks
 from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.lengths import require_series
 from ushapelet.discovery.sampling import usual_size

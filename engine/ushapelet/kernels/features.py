@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ushapelet.checks import one_of, seed_from
-from ushapelet.dataset import Dataset, as_dataset
+from ushapelet.dataset import Dataset, as_dataset, chunks
 from ushapelet.discovery.curves import Curves, pooling_for
 from ushapelet.discovery.sampling import bank_lengths
 from ushapelet.distance.probe import probe_matches
@@ -29,7 +29,6 @@ _KERNEL_SAMPLES = 32
 _LEARNING_SAMPLES, _PIECE = 12_000, 1024
 _ROUNDS = 2
 _SCALING_SERIES, _SCALING_SAMPLES = 2000, 1 << 21
-_CHUNK_SAMPLES = 1 << 17
 _QUIETEST = 0.01
 # In standard deviations, so that no one feature decides.
 _FARTHEST = 6.0
@@ -79,7 +78,7 @@ class FeatureBank:
     def rows(self, data: Dataset, workers: Workers) -> Iterator[np.ndarray]:
         """`transform`, some series at a time."""
         require_alike(data, self.channels, self.time)
-        for raw in workers.stream(_measure, self.shelves, _chunks(data)):
+        for raw in workers.stream(_measure, self.shelves, map(data.take, chunks(data))):
             scores = np.nan_to_num((raw - self.mean) / self.spread).clip(-_FARTHEST, _FARTHEST)
             yield scores / np.maximum(np.linalg.norm(scores, axis=1, keepdims=True), 1e-9)
 
@@ -117,7 +116,8 @@ def learn_bank(
         raise InputError(
             f"These series have no shapes to learn. They must vary over {SHORTEST} samples or more."
         )
-    raw = np.vstack(list(Workers.create(n_jobs).stream(_measure, tuple(shelves), _chunks(data))))
+    parts = map(data.take, chunks(data))
+    raw = np.vstack(list(Workers.create(n_jobs).stream(_measure, tuple(shelves), parts)))
     known = np.ma.masked_invalid(raw)
     mean, spread = (np.ma.filled(v, 0).astype("f4") for v in (known.mean(0), known.std(0)))
     spread[spread < 1e-4] = np.inf
@@ -127,11 +127,6 @@ def learn_bank(
 def _sample(curves: Curves, rng: np.random.Generator) -> Dataset:
     data = Dataset.from_series(np.split(curves.values, curves.starts[1:]))
     return at_most(data, _LEARNING_SAMPLES, _PIECE, rng)
-
-
-def _chunks(data: Dataset) -> Iterator[Dataset]:
-    chunk = np.cumsum(data.lengths * len(data.channels)) // _CHUNK_SAMPLES
-    return map(data.take, np.split(np.arange(len(data)), np.flatnonzero(np.diff(chunk)) + 1))
 
 
 def _measure(shelves: tuple[Shelf, ...], data: Dataset) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ushapelet.clustering.assignment import Assignment, chunks
+from ushapelet.clustering.assignment import Assignment
 from ushapelet.clustering.consensus.classifier import Classifier, Ridge, oddness
 from ushapelet.clustering.consensus.features import (
     SIZE,
@@ -19,7 +19,7 @@ from ushapelet.clustering.consensus.rare import varying_covariates
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View, build_view, plan_views
 from ushapelet.clustering.consensus.voting import Tally, agreements, cast_votes, tally
-from ushapelet.dataset import Dataset
+from ushapelet.dataset import Dataset, chunks
 from ushapelet.workers import Workers, finish, within
 
 _COUNTS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 26, 34, 45, 60)

@@ -246,11 +246,11 @@ LIMITS = {
         4 * 10**9, "4,000 MB", _load, partial(_zip, method=zipfile.ZIP_STORED), 8, quick=""
     ),
     "unpacked bytes, packed tightly": Limit(250 * 10**6, "250 MB", _load, _zip, 8),
-    "files in an archive": Limit(100_000, "100,000 files", _load, _many_files),
+    "files in an archive": Limit(100_000, "100,000 files", _load, _many_files, memory=2),
     "cells of a text table": Limit(
         500 * 10**6, "500,000,000 cells", _load, partial(_csv, width=1000), 1000, 6, quick=""
     ),
-    "cells of Parquet": Limit(500 * 10**6, "000,000 cells", _load, _parquet, 10**6, 10, quick=""),
+    "cells of Parquet": Limit(500 * 10**6, "000,000 cells", _load, _parquet, 10**6, 8, quick=""),
     "values of MATLAB": Limit(500 * 10**6, "500,000,000 values", _load, _mat, memory=6, quick=""),
     "cells of a sheet": Limit(50 * 10**6, "50,000,000 cells", _load, _xlsx, 1000, memory=4),
     "columns": Limit(2 * 10**6, "2,000,000 columns", _load, _csv, memory=4),

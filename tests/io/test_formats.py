@@ -325,3 +325,36 @@ def test_parquet_bytes_and_lists_are_refused(tmp_path, kind):
     cell = [255, 254] if pa.types.is_list(kind) else b"\xff\xfe"
     with pytest.raises(InputError, match='Column "id" holds'):
         read(parquet_with_ids(tmp_path / "a.parquet", [cell] * len(X), kind))
+
+
+@pytest.mark.parametrize("width", [9, 80])
+def test_parquet_is_read_in_batches_with_its_text_in_place(tmp_path, monkeypatch, width):
+    monkeypatch.setattr("ushapelet.io.tables.parquet._BATCH_CELLS", 1)
+    monkeypatch.setattr("ushapelet.io.tables.parquet._FEWEST_ROWS", 7)
+    values = np.random.default_rng(0).normal(size=(30, width))
+    values[20, 3] = np.nan
+    table = pd.DataFrame(values).add_prefix("t").assign(label=["a", "b", "c"] * 10)
+    table.insert(0, "id", np.arange(30) + 100)
+    table.to_parquet(tmp_path / "x.parquet")
+    data = read(tmp_path / "x.parquet", layout="rows").data
+    np.testing.assert_array_equal(data.series, values)
+    assert (data.ids[29], list(data.labels)) == ("129", ["a", "b", "c"] * 10)
+
+
+def test_a_lack_of_memory_is_not_called_damage(tmp_path, monkeypatch):
+    pd.DataFrame({"a": [1.0, 2.0]}).to_parquet(tmp_path / "x.parquet")
+    monkeypatch.setattr("ushapelet.io.tables.parquet._read_numbers", lambda *_: bytearray(1 << 60))
+    with pytest.raises(InputError, match="not enough memory"):
+        read(tmp_path / "x.parquet")
+
+
+def test_too_many_cells_are_refused_before_any_is_parsed_and_empty_lines_do_not_count(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "x.csv").write_text("0.5,1.5,2.5,0.25,3.5\n\n" * 20)
+    monkeypatch.setattr("ushapelet.io.limits.MAX_TABLE_CELLS", 125)
+    assert read(tmp_path / "x.csv").data.values.size == 100
+    monkeypatch.setattr("ushapelet.io.limits.MAX_TABLE_CELLS", 99)
+    monkeypatch.delattr("ushapelet.io.tables.text.gather")
+    with pytest.raises(InputError, match="99 cells"):
+        read(tmp_path / "x.csv")

@@ -78,7 +78,8 @@ def _paths(source: Any) -> list[Path]:
 
 
 def _read_files(files: list[File], options: ReadOptions) -> Reading:
-    readings, samples = [], 0
+    readings: list[Reading] = []
+    samples = 0
     for file in files:
         with about(str(file.name)):
             reading = read_file(file.path, options, one_series=len(files) > 1)
@@ -87,7 +88,8 @@ def _read_files(files: list[File], options: ReadOptions) -> Reading:
             reading = replace(
                 reading, data=data, how=(*reading.how, f"rate set to {options.rate:g} Hz")
             )
-        readings.append(reading)
+        # Only the first is shown, and the others would be most of a small file's memory.
+        readings.append(replace(reading, preview=None, choices={}) if readings else reading)
         samples += reading.data.values.size
         limits.check_samples(samples)
     if len(files) > 1:

@@ -29,6 +29,11 @@ def expecting(kind: str, path: Path) -> Iterator[None]:
         yield
     except (InputError, ImportError):
         raise
+    except MemoryError:  # a damaged file, too, may ask for any amount
+        raise InputError(
+            "There is not enough memory to read it. Close other programs or save a part of it. "
+            "If it is small, it is damaged: export it again."
+        ) from None
     except Exception as error:
         detail = str(error).strip().partition("\n")[0]
         for folder in (path.resolve().parent, path.absolute().parent):

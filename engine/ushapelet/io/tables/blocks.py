@@ -17,7 +17,7 @@ from ushapelet.io.tables.dialect import split_lines
 
 NAMES = pa.dictionary(pa.int32(), pa.string())
 STAMPS = pa.timestamp("us")
-_WIDE_FROM = 64
+WIDE_FROM = 64
 _NULLS = sorted({form for word in MISSING for form in (word, word.upper(), word.title())} | {"NaN"})
 
 
@@ -32,7 +32,7 @@ class Plan:
 
     @property
     def wide(self) -> bool:
-        return self.width >= _WIDE_FROM
+        return self.width >= WIDE_FROM
 
     @cached_property
     def no_data(self) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -25,6 +26,7 @@ from ushapelet.io.tables.source import TextSource
 from ushapelet.io.tables.table import Table, column_names, find_name, not_a_number, preview_of
 
 _FOOTER_LINES = 10
+_SHORTEST_CELL = 2  # bytes, of a cell that holds anything
 _FIRST_NAMES = ("Max", "Min")
 # Digits that would not survive as a float: 007, or a serial number.
 _CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")
@@ -66,6 +68,8 @@ class TextTable:
         self.plan = replace(self.plan, spelling=self._spelling())
 
     def read(self) -> Table:
+        if self.source.size > limits.MAX_TABLE_CELLS * _SHORTEST_CELL:
+            limits.require_at_most(self._cells_at_a_glance(), limits.MAX_TABLE_CELLS, "cells")
         while True:
             try:
                 return self._table(gather(self._blocks(), self.plan, self.source.size))
@@ -78,6 +82,15 @@ class TextTable:
             n for n, line in self.source.rows(self.structure.start) if not no_data.match(line)
         )
         return f"{self.line} {next(islice(numbers, row, None), '?')}"
+
+    def _cells_at_a_glance(self) -> int:
+        """Empty lines would swell the one count, and padding or quoted separators the other."""
+        lines = separators = 0
+        for block, _ in self.source.blocks(self.structure.start):
+            codes = np.frombuffer(block, np.uint8)
+            lines += int(np.count_nonzero(codes == ord("\n")))
+            separators += int(np.count_nonzero(codes == ord(self.separator)))
+        return min(lines * self.plan.width, lines + separators)
 
     def _sample(self, column: int) -> list[str]:
         return [row[column] for row in self.body if column < len(row)]

@@ -16,8 +16,10 @@ from ushapelet.clustering.measures import Condition, Level
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.workers import drain
 from ushapelet_app.plots import clusters
+from ushapelet_app.plots.axes import TimeAxis
 from ushapelet_app.plots.clusters.decisions import agreement_plot, splits_plot, threshold_plot
 from ushapelet_app.plots.clusters.members import (
+    _part_edges,
     aligned_plot,
     measure_plot,
     member_plot,
@@ -149,3 +151,9 @@ def test_three_series_among_100000_stay_on_the_map_and_the_timeline():
     assert set(dots["colour"][labels[dots[KEY]] < 0]) == {SCREEN.palette.far}
     zoomed = timeline_plot(data, result, zoom=(8000, 8800)).Rectangles.I
     assert set(range(1001, 1100)) <= set(zoomed[KEY])
+
+
+def test_a_levels_band_follows_uneven_time():
+    data = Dataset.from_series(np.zeros((2, 25)), time=TimeBase(1))
+    axis = TimeAxis(replace(data, stamps=np.tile(np.arange(25.0) ** 2, 2)), "s", 1)
+    assert _part_edges(axis, np.arange(2)).tolist() == [part**2 for part in range(25)]

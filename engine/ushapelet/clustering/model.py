@@ -12,7 +12,7 @@ from ushapelet.clustering.measures import Condition, Covariate, Shape
 from ushapelet.dataset import Dataset, as_dataset
 from ushapelet.discovery.results import Shapelet
 from ushapelet.errors import InputError
-from ushapelet.timebase import TimeBase
+from ushapelet.timebase import TimeBase, require_spacing
 from ushapelet.workers import Workers
 
 
@@ -118,9 +118,5 @@ class Model:
             raise InputError(
                 f"The channels are in another order. Give: {', '.join(self.channels)}."
             )
-        if data.time and self.time and not 0.99 < data.time.step / self.time.step < 1.01:
-            raise InputError(
-                f"The model was fitted to samples {self.time.describe(1)} apart, and these are "
-                f"{data.time.describe(1)} apart. Resample them first."
-            )
+        require_spacing(self.time, data.time)
         return data

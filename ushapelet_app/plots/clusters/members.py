@@ -49,10 +49,10 @@ def members_plot(
         for series in members
         if shapelet and shapelet.positions[series] >= 0
     ]
-    part = np.median(data.lengths) * axis.per_sample / PARTS
+    edges = _part_edges(axis, members)
     levels = np.array(
         [
-            (c.measure.begin * part, c.measure.end * part, c.threshold)
+            (edges[c.measure.begin], edges[c.measure.end], c.threshold)
             for c in conditions
             if isinstance(c.measure, Level) and c.measure.channel == channel
         ]
@@ -166,3 +166,12 @@ def _measure_label(data: Dataset, condition: Condition) -> str:
 
 def _lines(axis: TimeAxis, chosen: np.ndarray, channel: int) -> Line:
     return joined(series_line(axis, series, channel, _POINTS) for series in chosen)
+
+
+def _part_edges(axis: TimeAxis, members: np.ndarray) -> np.ndarray:
+    """Where the parts that a level is taken over lie in the usual series."""
+    shares, lengths = np.linspace(0, 1, PARTS + 1), axis.data.lengths
+    if axis.data.stamps is None or not len(members):
+        return shares * np.median(lengths) * axis.per_sample
+    ends = [axis.at(one, (shares * (lengths[one] - 1)).round().astype(int)) for one in members]
+    return np.asarray(np.median(ends, axis=0))

@@ -41,7 +41,7 @@ def test_each_figure_downloads_in_each_format_with_its_data(studied, study):
     tab, results = studied
     tab.go("Evaluate")
     tab.card("questions").get_by_text(QUESTIONS[study]).click()
-    tab.card("about").get_by_text(QUESTIONS[study]).wait_for()
+    tab.card(f"{study}-1").wait_for()
     drawn = figures(results[study])
     groups = list(dict.fromkeys(figure.group for figure in drawn))
     for group in groups:

@@ -8,6 +8,7 @@ import pandas as pd
 import ushapelet
 from common import parser_with_data, print_header, print_row
 from ecg_strips import strips
+from mixed_events import mixed_events
 from ushapelet import prepare, samples
 from ushapelet.clustering.baselines import whole_series_kmeans
 from ushapelet.metrics import agreement
@@ -38,6 +39,19 @@ def planted(_: Path) -> None:
                 theirs.append(agreement(data.labels, k_means)["ari"])
             row = (np.mean(ours), min(ours), f"{max(leaks):.1%}", np.mean(theirs))
             print_row(noise, f"{share:.0%}", *row)
+
+
+def mixed(_: Path) -> None:
+    """Without the number of clusters. Series of one kind must all be in one group."""
+    scores = []
+    for seed in range(100, 160):
+        series, kinds = mixed_events(seed)
+        labels = cluster(ushapelet.Dataset.from_series(series))
+        several = len(set(kinds)) > 1
+        commonest = np.bincount(labels + 1).max() / len(labels)
+        scores.append(agreement(kinds, labels)["ari"] if several else commonest)
+    print_header("Sets of mixed events", "With ARI over 0.9", "Mean ARI", "Worst ARI")
+    print_row(len(scores), int(np.sum(np.array(scores) > 0.9)), np.mean(scores), min(scores))
 
 
 def noise(_: Path) -> None:
@@ -89,7 +103,7 @@ def power(data: Path) -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (planted, noise, ecg, power)}
+    cases = {case.__name__: case for case in (planted, mixed, noise, ecg, power)}
     parser = parser_with_data(__doc__)
     parser.add_argument("--only", choices=cases, action="append")
     args = parser.parse_args()

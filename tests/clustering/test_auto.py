@@ -387,3 +387,15 @@ def test_a_stretch_in_uneven_time_is_told_in_true_seconds():
     data = replace(data, stamps=np.tile(np.arange(8.0) ** 2, 2))
     assert describe_span(data, 2, 5, 1) == "from 4 to 25 s"
     assert describe_span(data, 2, 5) == "from sample 2 to 5"
+
+
+@pytest.mark.parametrize(("count", "size"), [(500, 120), (150, 900)])
+def test_smooth_events_of_unequal_shares_are_not_sliced_by_their_place(count, size):
+    rng, t = np.random.default_rng(3), np.linspace(0, 1, 30)
+    events = 2 * np.sin(np.pi * t), 1.5 * np.sin(4 * np.pi * t), 2 * t
+    kinds, data = rng.choice(3, count, p=[0.6, 0.25, 0.15]), rng.normal(0, 0.15, (count, size))
+    for series, kind in zip(data, kinds, strict=True):
+        series[rng.integers(size - 30) :][:30] += events[kind]
+    result = run(data)
+    assert (result.approach, result.n_clusters) == ("patterns", 3)
+    assert ari(kinds, result) > 0.95

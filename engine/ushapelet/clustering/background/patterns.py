@@ -34,6 +34,7 @@ _PERFECT = 0.98
 _LEAST_SPREAD = 0.005
 _AVERAGED = 5
 _MOST_ALIGNED = 200
+_OVERHANG_PARTS = 3
 # A pattern ends where its mean falls under this share of its own power and the noise's.
 _FAINT = 0.05
 
@@ -61,6 +62,14 @@ class Template:
     values: np.ndarray
     chance_mean: float
     chance_std: float
+
+    def match(self, standard: Curves) -> tuple[np.ndarray, np.ndarray]:
+        """Each series' distance and place. The quiet flanks may hang over its ends."""
+        _, length, differenced = self.scale
+        overhang = length // _OVERHANG_PARTS
+        windows = standard.extended(overhang).prepared(1, differenced).windows(length)
+        distances, places = match(windows, self.values)
+        return distances, places - overhang
 
     def standing(self, distances: np.ndarray) -> np.ndarray:
         """Standard deviations by which a match beats the surrogates'; 0 where there is none."""
@@ -224,10 +233,9 @@ def refine(
     if len(series) < SMALLEST_GROUP:
         return None
     found: list[Pattern] = []
-    for shift, length in {
-        _extent(curves, series, pattern.positions[series], scale.length),
-        (0, scale.length),
-    }:
+    begin, size = _extent(curves, series, pattern.positions[series], scale.length)
+    flanked = (0, scale.length) if scale.length <= 2 * size else (begin - size // 2, 2 * size)
+    for shift, length in {(begin, size), flanked}:
         starts = pattern.positions[series] + shift
         fits = (starts >= 0) & (starts + length <= curves.lengths[series])
         windows, rows, starts = curves.windows(length), series[fits], starts[fits]
@@ -235,18 +243,32 @@ def refine(
         if whole.sum() >= SMALLEST_GROUP:
             places = rows[whole][np.newaxis], starts[whole][np.newaxis]
             found += _averaged(windows, field.real, scale._replace(length=length), *places, 1)
-    # Quiet flanks help to tell a simple pattern from a part of another, so the cut may be undone.
-    return max(found, key=lambda one: one.standing[series].sum(), default=None)
+    # Quiet flanks help to tell a simple pattern from a part of another. Long ones make all alike.
+    best = max(found, key=lambda one: one.standing[series].sum(), default=None)
+    return best and _over_the_ends(best, field)
+
+
+def _over_the_ends(pattern: Pattern, field: Field) -> Pattern:
+    """With the matches whose flanks hang over an end of their series."""
+    template, real = pattern.template, field.curves.take(np.arange(field.real))
+    distances, positions = template.match(real)
+    last = real.lengths - template.scale.length - template.scale.differenced
+    hangs = (positions < 0) | (positions > last)
+    orderline = np.where(hangs, distances, pattern.orderline)
+    positions = np.where(hangs, positions, pattern.positions)
+    return Pattern(template, orderline, template.standing(orderline), positions)
 
 
 def halves(
     field: Field, pattern: Pattern, members: np.ndarray, rng: np.random.Generator
 ) -> list[Pattern]:
     """A pattern for each of two groups of its matches, in case it is a blend of two."""
-    scale, series = pattern.template.scale, np.flatnonzero(members)
+    scale, starts = pattern.template.scale, pattern.positions
+    signals = field.curves.prepared(1, scale.differenced).windows(scale.length).signals
+    within = (starts >= 0) & (starts + scale.length <= signals.lengths[: field.real])
+    series = np.flatnonzero(members & within)
     if len(series) < 2 * SMALLEST_GROUP:
         return []
-    signals = field.curves.prepared(1, scale.differenced).windows(scale.length).signals
     matches = unit_queries(signals.cut(series, pattern.positions[series], scale.length))
     matches -= matches.mean(axis=0)
     sides, found = kmeans(matches @ principal_axes(matches, 3), 2, rng), []

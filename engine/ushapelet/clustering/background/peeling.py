@@ -41,7 +41,8 @@ _MOST_DOUBTFUL = 0.1
 
 def may_be_background(standard: Curves, rng: np.random.Generator) -> bool:
     """A quick test: outside their liveliest stretch, are the series at all like one noise?"""
-    found = finish(contrast(_without_liveliest(standard), rng, quick=True))
+    rest = _without_liveliest(standard, np.arange(len(standard.lengths)))
+    found = finish(contrast(rest, rng, quick=True))
     return found.sharing_ratio < 1.1 and found.variety_ratio < 2.2
 
 
@@ -54,13 +55,22 @@ def _budget(lengths: Sequence[int], effort: float) -> float:
     return _BUDGET * effort / (2 * len(lengths))
 
 
-def _without_liveliest(curves: Curves) -> Curves:
+def _without_liveliest(curves: Curves, among: np.ndarray) -> Curves:
     """Each series less the third that varies most: a first guess at the noise around patterns."""
     length = max(1, int(_LIVELY_SHARE * np.median(curves.lengths)))
     spread = curves.running_moments(length)[1]
     spread[counting(curves.lengths) + length > np.repeat(curves.lengths, curves.lengths)] = -1
-    series = np.flatnonzero(curves.lengths >= 2 * length)
-    return curves.without(series, Curves(spread, curves.lengths).tops()[1][series], length)
+    series = among[curves.lengths[among] >= 2 * length]
+    starts = Curves(spread, curves.lengths).tops()[1][series]
+    return _without_stretches(curves, series, starts, length)
+
+
+def _without_stretches(
+    curves: Curves, series: np.ndarray, starts: np.ndarray, length: int
+) -> Curves:
+    """A margin goes too, for the faint ends that a window leaves out."""
+    margin = length // 5
+    return curves.without(series, starts - margin, length + 2 * margin)
 
 
 class Peeler:
@@ -119,17 +129,17 @@ class Peeler:
         channels, labels = list(self._channels), self.labels
         for index, pattern in enumerate(self.patterns):
             (channel, length, _), series = pattern.template.scale, np.flatnonzero(labels == index)
-            margin = length // 5  # for the faint ends that a template leaves out
-            starts = pattern.positions[series] - margin
-            channels[channel] = channels[channel].without(series, starts, length + 2 * margin)
+            starts = pattern.positions[series]
+            channels[channel] = _without_stretches(channels[channel], series, starts, length)
         return channels
 
     def run_round(self) -> Iterator[float]:
         """Yields the share of the round that is done."""
-        noise, among = self.noise(), np.flatnonzero(self.labels == UNMATCHED)
-        if not self.patterns:
-            noise = list(map(_without_liveliest, noise))
-        fields = self._fields(self._channels, noise)
+        among = np.flatnonzero(self.labels == UNMATCHED)
+        # A pattern that is yet to be found would pass for noise, and so hide itself.
+        fields = self._fields(
+            self._channels, [_without_liveliest(one, among) for one in self.noise()]
+        )
         yield 0.0
         kept = self._compete(fields, self.patterns)
         if kept:  # series that are explained poorly may hold a pattern that is only similar

@@ -9,10 +9,8 @@ from ushapelet.clustering.assignment import UNMATCHED, Assignment
 from ushapelet.clustering.background.patterns import CHANCE_LIMIT, Pattern, Template
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves
-from ushapelet.distance.matching import match
 
 _AS_WELL = 0.7
-_OVERHANG_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +45,8 @@ class Templates:
         curves = {channel: Curves.of(data, channel).standardised() for channel in channels}
         standing = np.zeros((len(data), len(self.templates)))
         for index, template in enumerate(self.templates):
-            channel, length, differenced = template.scale
-            # A template has quiet flanks, which may hang over the end of a series.
-            reaching = curves[channel].extended(length // _OVERHANG_PARTS)
-            windows = reaching.prepared(1, differenced).windows(length)
-            standing[:, index] = template.standing(match(windows, template.values)[0])
+            channel = template.scale.channel
+            standing[:, index] = template.standing(template.match(curves[channel])[0])
         passed = np.where(standing > self.limits, standing, 0)
         best = passed.argmax(axis=1)
         labels = np.where(passed.any(axis=1), self.kinds[best], UNMATCHED)

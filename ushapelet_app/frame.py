@@ -48,12 +48,14 @@ _FRAME = {
     "& .header .MuiIconButton-root": {"color": "#fff"},
     "& .title": {"fontSize": 19, "ml": -1},
     "& .logo": {"height": "28px !important"},
+    "@media (width < 950px)": {"& .title": {"display": "none"}},
     "& .main": {"backgroundColor": "background.default"},
     "& .main-scroll": {"overflowY": "auto"},
 }
 _TABS = {
     "& .MuiTab-root": {"color": "#a9b6ca", "minHeight": _HEADER, "minWidth": 0, "px": 1.75},
     "& .MuiTab-root.Mui-selected": {"color": "#fff"},
+    "@media (width < 950px)": {"& .MuiTab-root": {"px": 1}},
     "& .MuiTabs-indicator": {"backgroundColor": "#f0730f", "height": 3},
 }
 _SAVE = """

@@ -116,7 +116,8 @@ def test_rows_are_chosen_by_keys_and_several_are_left_out(tab):
     tab.page.keyboard.press("ArrowDown")
     third = rows.nth(3).get_by_role("cell").first.inner_text()
     tab.card("recording").get_by_text(f"Series {third} ").wait_for()
-    rows.nth(6).click(modifiers=["Shift"])
+    rows.nth(5).click(modifiers=["Shift"])
+    tab.page.keyboard.press("Shift+ArrowDown")
     rows.nth(4).click(modifiers=["Control"])
     names = [row.split()[0] for row in marked.all_inner_texts()]
     assert names == [rows.nth(row).inner_text().split()[0] for row in (3, 5, 6)]

@@ -84,3 +84,11 @@ def test_a_dialog_opens_while_the_page_loads_and_gives_the_focus_back(tab):
     tab.page.get_by_role("dialog").press("Escape")
     tab.page.get_by_role("dialog").wait_for(state="hidden")
     expect(tab.button("Advanced")).to_be_focused()
+
+
+def test_a_narrow_window_keeps_the_header_and_the_status_readable(tab):
+    tab.page.set_viewport_size({"width": 800, "height": 900})
+    tab.go("Clusters")
+    tab.button("Find clusters").wait_for()
+    expect(tab.button("Toggle theme")).to_be_in_viewport(ratio=1)
+    assert tab.status.bounding_box()["width"] > 250

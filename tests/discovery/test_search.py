@@ -238,3 +238,8 @@ def test_a_race_over_many_shards_comes_close_to_the_exact_gap(monkeypatch):
     assert list(map(outline, one)) == list(map(outline, two))
     assert all(a.progress <= b.progress for a, b in pairwise(one))
     assert one[-1].best.gap > 0.97 * exact.best.gap
+
+
+def test_the_verdict_on_noise_says_that_noise_has_a_best_too():
+    noise = np.random.default_rng(0).normal(size=(100, 60))
+    assert "Noise can give such a gap" in drain(ushapelet.search(noise, 20)).verdict

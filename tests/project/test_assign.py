@@ -66,3 +66,18 @@ def test_what_cannot_be_assigned_is_explained(project, saved, tmp_path, capsys):
     assert "Resample them first" in capsys.readouterr().err
     assert main(["assign", str(path), str(saved)]) == 2
     assert "not a ushapelet project" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("matters", "status"), [("level", 2), ("shape", 0)])
+def test_another_unit_is_refused_where_level_counted(tmp_path, capsys, matters, status):
+    for unit in "kW", "W":
+        days = write_days(tmp_path / f"{unit}.csv", np.arange(30) % 2, "2024-01-01")
+        table = pd.read_csv(days).replace(-77, 0)
+        table["load"] *= np.repeat(1 + np.arange(30) % 2, 24)
+        table.rename(columns={"load": f"load ({unit})"}).to_csv(days, index=False)
+    recipe = [{"step": "cut_calendar", "period": "day"}]
+    workspace = Workspace(answer(Request((tmp_path / "kW.csv",)), recipe))
+    run(workspace, "clusters", n_clusters=2, matters=matters)
+    save_project(workspace.project(), tmp_path / "x.ushapelet")
+    assert main(["assign", str(tmp_path / "x.ushapelet"), str(tmp_path / "W.csv")]) == status
+    assert ("found in kW, and these series are in W" in capsys.readouterr().err) == bool(status)

@@ -49,6 +49,7 @@ def assign_files(
         )
     reading = _read_like(source, read)
     data, result = sort_into(first.model, reading.data, n_jobs)
+    require_units(source.data, first, data)
     return Assigned(data, result, (*reading.notes, *doubts_about(first, data, result)))
 
 
@@ -62,6 +63,16 @@ def sort_into(
     return data, ClusterSnapshot(
         labels, note, 1.0, confidence=confidence, places=places, model=model
     )
+
+
+def require_units(fitted: Dataset, first: ClusterSnapshot, data: Dataset) -> None:
+    """Where level counted for `first`, found in `fitted`, another unit would mislabel `data`."""
+    for known, given in zip(fitted.units, data.units, strict=True):
+        if known and given and known.casefold() != given.casefold() and first.aspects.get("level"):
+            raise InputError(
+                f"The clusters were found in {known}, and these series are in {given}. Convert "
+                "them, or find the clusters by shape alone."
+            )
 
 
 def doubts_about(first: ClusterSnapshot, data: Dataset, second: ClusterSnapshot) -> list[str]:

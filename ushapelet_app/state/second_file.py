@@ -7,10 +7,9 @@ from typing import Any
 
 import param
 
-from ushapelet.clustering.model import Model
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.dataset import Dataset
-from ushapelet_app.project.assigning import doubts_about, sort_into
+from ushapelet_app.project.assigning import doubts_about, require_units, sort_into
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.work.sources import Question, Request, Source, answer
@@ -59,7 +58,8 @@ class SecondFile(param.Parameterized):
         """Bring `focus` up to date with the file and the model."""
         result = self._clusters.result
         if self.source and result and result.model:
-            self._clusters.assignment.ask(partial(_assigned, result.model, self.source.data))
+            work = partial(_assigned, self._clusters.data, result, self.source.data)
+            self._clusters.assignment.ask(work)
 
     def _read(self, request: Request) -> None:
         self._request = request
@@ -74,5 +74,10 @@ class SecondFile(param.Parameterized):
         self.focus.adopt(*self._clusters.assignment.value or (self._clusters.data, None))
 
 
-def _assigned(model: Model, raw: Dataset) -> Generator[tuple[Dataset, ClusterSnapshot], None, None]:
-    yield sort_into(model, raw)
+def _assigned(
+    fitted: Dataset, first: ClusterSnapshot, raw: Dataset
+) -> Generator[tuple[Dataset, ClusterSnapshot], None, None]:
+    assert first.model
+    data, second = sort_into(first.model, raw)
+    require_units(fitted, first, data)
+    yield data, second

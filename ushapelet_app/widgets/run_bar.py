@@ -22,6 +22,8 @@ _COMPILING = (
     "Waiting for the search code to be made ready for this computer. "
     "That takes some seconds the first time, and a moment from then on."
 )
+# In a narrow window the status takes a line of its own.
+_WRAPPING = {"flex": "1 1 400px"}
 _STALE = Markup('<span class="tag warning">Out of date</span>')
 _WAIT = Markup("<b>A run takes about {}.</b> {}")
 _NOTICED_SECONDS = 8
@@ -85,8 +87,8 @@ class RunBar(pn.viewable.Viewer):
         self._stop = pmui.Button(label="Stop", color="primary", width=70, **place)
         more = pmui.Button(label="Advanced", variant="text", color="primary", **place)
         on_click(self._start, analysis.start)
-        self._pause.on_click(lambda _: job.resume() if job.status == "paused" else job.pause())
-        self._stop.on_click(lambda _: job.stop())
+        on_click(self._pause, lambda: job.resume() if job.status == "paused" else job.pause())
+        on_click(self._stop, job.stop)
         on_click(more, self._open_advanced)
 
         self._status = Text(align="center", css_classes=["status"], styles={"margin-left": "8px"})
@@ -106,9 +108,12 @@ class RunBar(pn.viewable.Viewer):
         self._dialog: pmui.Dialog | None = None
         self._bar = row(
             *(self._start, self._pause, self._stop, *fields, more),
-            *(self._status, onward, self._progress),
+            row(
+                self._status, onward, sizing_mode="stretch_width", align="center", styles=_WRAPPING
+            ),
+            self._progress,
             sizing_mode="stretch_width",
-            styles=SURFACE | {"padding": "10px 14px", "min-height": "64px"},
+            styles=SURFACE | {"padding": "10px 14px", "min-height": "64px", "flex-wrap": "wrap"},
         )
         self._dialogs = pn.Column(margin=0, styles={"position": "absolute"})
         self._layout = stack(self._bar, self._error, self._dialogs, sizing_mode="stretch_width")

@@ -32,6 +32,10 @@ def _table(
     return Markup('<table class="{}">{}{}</table>').format(kind, columns, lines)
 
 
+def _name(cell: Any) -> Markup:
+    return cell if isinstance(cell, Markup) else Markup("<bdi>{}</bdi>").format(cell)
+
+
 class SheetCard(Card):
     """A card with a plain table."""
 
@@ -90,7 +94,7 @@ class Chooser(pn.viewable.Viewer):
         """`on_choice` gets the key of the row that is clicked."""
         shown = [name not in hidden for name in self._widths]
         header, widths = compress(self._widths, shown), compress(self._widths.values(), shown)
-        cells = (compress(row, shown) for row in rows)
+        cells = (compress((_name(first), *rest), shown) for first, *rest in rows)
         self._keys, self._rows.table = keys, str(_table(header, cells, "plain", widths))
 
     def mark(self, key: Any) -> None:

@@ -11,6 +11,9 @@ from ushapelet.display import Displayed
 Stage = Literal["preparing", "sush", "racing", "exact", "done"]
 Kind = Literal["good", "stop-word", "outlier"]
 
+# In deviations of the orderline. White noise and random walks reach from 0.75 to 1.35.
+_NOISE_GAP = 1.4
+
 
 class Candidate(NamedTuple):
     """Where a subsequence lies. Candidates sort in the order that breaks ties."""
@@ -116,12 +119,18 @@ class SearchSnapshot(Displayed):
         scope = f"at {lengths}, with sides less than {self.balance:g} to 1 in size"
         if self.proven:
             claim = "Proven best" if self.best else "No u-shapelet divides these series"
-            return f"{claim} {scope}."
+            return f"{claim} {scope}.{self.caution}"
         share = f"{self.scored:,} of {self.candidates:,} candidates tried"
         if self.scored == self.candidates:
             share = "every candidate tried on a sample of the series, and the leaders on all,"
         claim = "Not proven best" if self.best else "No u-shapelet found"
-        return f"{claim}: {share} {scope}."
+        return f"{claim}: {share} {scope}.{self.caution}"
+
+    @property
+    def caution(self) -> str:
+        """The end of `verdict`: a sentence after a space, or nothing."""
+        slight = self.best and self.best.gap < _NOISE_GAP * np.nanstd(self.best.orderline)
+        return " Noise can give such a gap; clustering tests for that." if slight else ""
 
 
 @dataclass(frozen=True, eq=False)

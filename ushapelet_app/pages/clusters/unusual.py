@@ -24,7 +24,7 @@ class Unusual(pn.viewable.Viewer):
     def __init__(self, clusters: Clusters, focus: Focus, brush: Brush, painter: Painter) -> None:
         super().__init__()
         self._clusters, self._focus = clusters, focus
-        widths = {"Series": "auto", "Cluster": "110px", "Its stretch": "210px", "Score": "56px"}
+        widths = {"Series": "auto", "Cluster": "22%", "Its stretch": "40%", "Score": "56px"}
         self._table = Chooser(widths, self._choose)
         self._list = Card("unusual", self._table.layout, share=0.7)
         self._series = SeriesCard(focus, brush)

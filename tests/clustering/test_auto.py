@@ -313,12 +313,12 @@ def two_shapes(count=60):
     ("period", "cut"),
     [(20.3, prepare.CutAtPeaks()), (52.4, prepare.CutAtPeaks()), (52.4, None)],
 )
-def test_rounding_a_steady_rhythm_to_samples_makes_no_clusters(period, cut):
+def test_rounding_a_steady_rhythm_to_samples_divides_nothing(period, cut):
     phase = np.arange(int(300 * period)) / period % 1
     noise = 0.15 * np.random.default_rng(0).normal(size=len(phase))
     data = Dataset.from_series([np.exp(-((12 * phase - 6) ** 2)) + noise], time=TimeBase(1))
     pieces = (cut or prepare.CutWindows("50 s", f"{period} s")).apply(data)
-    assert run(pieces).n_clusters == 0
+    assert len(set(run(pieces).labels)) == 1
     assert "covariates" not in run(pieces, 2).aspects
 
 

@@ -188,23 +188,28 @@ class Peeler:
             field = fields[scale.channel]
             sketches += sketch_patterns(field, scale, among, self._budget, self._rng, self._workers)
             yield done / len(self._scales)
-        for sketch in islice(different(sketches), count):
-            field = fields[sketch.template.scale.channel]
-            for pattern in filter(
-                None, (refine(field, sketch, sketch.core, kind) for kind in (False, True))
-            ):
-                found.append(refine(field, pattern, pattern.core) or pattern)
+        chosen = product(islice(different(sketches), count), (False, True))
+        for pattern in self._workers.stream(_from_sketch, fields, chosen):
+            found += [pattern] if pattern else []
             yield 1.0
         return found
 
     def _compete(self, fields: list[Field], patterns: list[Pattern]) -> list[Pattern]:
         """Each pattern averaged anew over the series that it explains best."""
         labels = winners(patterns, self._count)
-        refined = (
-            refine(fields[p.template.scale.channel], p, (labels == index) & p.core)
-            for index, p in enumerate(patterns)
-        )
-        return list(filter(None, refined))
+        own = ((p, (labels == index) & p.core) for index, p in enumerate(patterns))
+        return list(filter(None, self._workers.stream(_from_members, fields, own)))
+
+
+def _from_sketch(fields: list[Field], block: tuple[Pattern, bool]) -> Pattern | None:
+    sketch, differenced = block
+    field = fields[sketch.template.scale.channel]
+    pattern = refine(field, sketch, sketch.core, differenced)
+    return pattern and (refine(field, pattern, pattern.core) or pattern)
+
+
+def _from_members(fields: list[Field], block: tuple[Pattern, np.ndarray]) -> Pattern | None:
+    return refine(fields[block[0].template.scale.channel], *block)
 
 
 def winners(patterns: Iterable[Pattern], count: int) -> np.ndarray:

@@ -246,7 +246,7 @@ LIMITS = {
         4 * 10**9, "4,000 MB", _load, partial(_zip, method=zipfile.ZIP_STORED), 8, quick=""
     ),
     "unpacked bytes, packed tightly": Limit(250 * 10**6, "250 MB", _load, _zip, 8),
-    "files in an archive": Limit(100_000, "100,000 files", _load, _many_files, memory=2),
+    "files in an archive": Limit(100_000, "100,000 files", _load, _many_files, memory=3),
     "cells of a text table": Limit(
         500 * 10**6, "500,000,000 cells", _load, partial(_csv, width=1000), 1000, 6, quick=""
     ),

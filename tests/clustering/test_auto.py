@@ -2,6 +2,7 @@ import pickle
 import tracemalloc
 from dataclasses import replace
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ import ushapelet
 from ushapelet import Dataset, InputError, TimeBase, UShapeletClustering, prepare, samples
 from ushapelet.clustering import auto, edits
 from ushapelet.clustering.background.peeling import within_budget
+from ushapelet.clustering.background.templates import _kinds
 from ushapelet.clustering.measures import Covariate, Level, Shape, describe_span
 from ushapelet.discovery.curves import Curves
 from ushapelet.workers import drain
@@ -399,3 +401,10 @@ def test_smooth_events_of_unequal_shares_are_not_sliced_by_their_place(count, si
     result = run(data)
     assert (result.approach, result.n_clusters) == ("patterns", 3)
     assert ari(kinds, result) > 0.95
+
+
+@pytest.mark.parametrize(("standing", "kinds"), [(15, [0, 1]), (19, [0, 0])])
+def test_a_rare_pattern_that_only_resembles_a_common_one_is_a_kind_of_its_own(standing, kinds):
+    labels = np.repeat([0, 1], [60, 10])
+    rows = np.array([[25, 12], [standing, 20]])[:, labels]
+    assert _kinds([SimpleNamespace(standing=row) for row in rows], labels).tolist() == kinds

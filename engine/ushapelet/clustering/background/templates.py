@@ -10,7 +10,7 @@ from ushapelet.clustering.background.patterns import CHANCE_LIMIT, Pattern, Temp
 from ushapelet.dataset import Dataset
 from ushapelet.discovery.curves import Curves
 
-_AS_WELL = 0.7
+_AS_WELL, _FULLY_AS_WELL = 0.7, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,16 +62,20 @@ class Templates:
 def _kinds(patterns: list[Pattern], labels: np.ndarray) -> np.ndarray:
     """A pattern is a variant of a commoner one whose series match it as well as its own do.
 
-    Unless it is far rarer, that must hold both ways: one pattern may be part of another.
+    Unless it is far rarer and they match it fully as well, that must hold both ways: one pattern
+    may be part of another.
     """
     groups = [labels == index for index in range(len(patterns))]
     sizes, kinds = np.sum(groups, axis=1), np.arange(len(patterns))
     typical = np.array([[np.median(p.standing[group]) for group in groups] for p in patterns])
-    as_well = typical > _AS_WELL * typical.diagonal()[:, np.newaxis]
+    shares = typical / typical.diagonal()[:, np.newaxis]
     order = np.argsort(-sizes, kind="stable")
     for place, index in enumerate(order):
         for other in order[:place]:
-            if as_well[index, other] and (as_well[other, index] or sizes[other] > 2 * sizes[index]):
+            mutual = min(shares[index, other], shares[other, index]) > _AS_WELL
+            if mutual or (
+                sizes[other] > 2 * sizes[index] and shares[index, other] > _FULLY_AS_WELL
+            ):
                 kinds[index] = kinds[other]
                 break
     return np.unique(kinds, return_inverse=True)[1]

@@ -134,6 +134,12 @@ class Dataset(Displayed):
         start = self.starts[series]
         return self.values[start : start + self.lengths[series], channel]
 
+    def stamps_at(self, series: int | np.ndarray, samples: np.ndarray) -> np.ndarray:
+        """Where sampling is uneven. A sample past an end of its series has that end's time."""
+        assert self.stamps is not None
+        within = np.clip(samples, 0, self.lengths[series] - 1)
+        return self.stamps.take(self.starts[series] + within, mode="clip")
+
     def take(self, positions: ArrayLike) -> "Dataset":
         """The series at `positions` (or under a mask), sharing this buffer."""
         chosen = np.arange(len(self))[np.asarray(positions)] if np.size(positions) else np.arange(0)

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ushapelet import prepare
+from ushapelet.io.problems import counted
 from ushapelet_app.export.bundle import Bundle, ClusterRun, KernelRun, SearchRun
 from ushapelet_app.work.edits import changes_by_hand, unedited
 from ushapelet_app.work.labels import known_labels
@@ -137,7 +138,7 @@ def _clusters(bundle: Bundle, run: ClusterRun) -> Sentences:
     if matters := run.settings.get("matters"):
         yield f"Only {' and '.join(matters)} counted."
     if by_hand:
-        yield f"The result was then adjusted by hand, in {by_hand} step{'s' * (by_hand > 1)}."
+        yield f"The result was then adjusted by hand, in {counted(by_hand, 'step')}."
     if result.n_clusters:
         yield (
             "Each cluster was described by up to three conditions, whose faithfulness is the "

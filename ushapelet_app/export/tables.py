@@ -178,8 +178,7 @@ def _seconds(data: Dataset, series: np.ndarray, samples: np.ndarray) -> dict[str
         return {}
     if data.stamps is None:
         return {"seconds": np.round(samples * data.time.step, 9)}
-    within = np.clip(samples, 0, data.lengths[series] - 1)  # an event may hang over an end
-    return {"seconds": data.stamps.take(data.starts[series] + within, mode="clip")}
+    return {"seconds": data.stamps_at(series, samples)}
 
 
 def _kernel_tables(data: Dataset, run: KernelRun) -> Tables:

@@ -29,7 +29,7 @@ class TimeAxis(NamedTuple):
         data = self.data
         if data.stamps is None or data.time is None:
             return samples * self.per_sample
-        return data.stamps[data.starts[series] + samples] * (self.per_sample / data.time.step)
+        return data.stamps_at(series, samples) * (self.per_sample / data.time.step)
 
     def between(self, series: int, low: float, high: float) -> tuple[int, int]:
         """The first sample and the number of samples that lie from `low` to `high`."""

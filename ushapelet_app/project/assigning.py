@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ushapelet.clustering.model import Model
 from ushapelet.clustering.results import ClusterSnapshot, summary
 from ushapelet.dataset import Dataset
 from ushapelet.errors import InputError
@@ -48,24 +47,26 @@ def assign_files(
             "The project holds no clusters. Find some on the Clusters page, and save it again."
         )
     reading = _read_like(source, read)
-    data, result = sort_into(first.model, reading.data, n_jobs)
-    require_units(source.data, first, data)
+    data, result = sort_into(first, source.data, reading.data, n_jobs)
     return Assigned(data, result, (*reading.notes, *doubts_about(first, data, result)))
 
 
 def sort_into(
-    model: Model, raw: Dataset, n_jobs: int | None = None
+    first: ClusterSnapshot, fitted: Dataset, raw: Dataset, n_jobs: int | None = None
 ) -> tuple[Dataset, ClusterSnapshot]:
-    """The series after the model's preparation, and their clusters."""
+    """`raw` prepared as `fitted` was, and sorted into the clusters that `first` found there."""
+    model = first.model
+    assert model
     data = model.prepare(raw)
     labels, confidence, places = model.assign(data, n_jobs)
+    _require_units(fitted, first, data)
     note = summary(labels, len(model.names))
     return data, ClusterSnapshot(
         labels, note, 1.0, confidence=confidence, places=places, model=model
     )
 
 
-def require_units(fitted: Dataset, first: ClusterSnapshot, data: Dataset) -> None:
+def _require_units(fitted: Dataset, first: ClusterSnapshot, data: Dataset) -> None:
     """Where level counted for `first`, found in `fitted`, another unit would mislabel `data`."""
     for known, given in zip(fitted.units, data.units, strict=True):
         if known and given and known.casefold() != given.casefold() and first.aspects.get("level"):

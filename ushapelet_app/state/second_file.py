@@ -9,7 +9,7 @@ import param
 
 from ushapelet.clustering.results import ClusterSnapshot
 from ushapelet.dataset import Dataset
-from ushapelet_app.project.assigning import doubts_about, require_units, sort_into
+from ushapelet_app.project.assigning import doubts_about, sort_into
 from ushapelet_app.state.focus import Focus
 from ushapelet_app.state.workspace import Workspace
 from ushapelet_app.work.sources import Question, Request, Source, answer
@@ -77,7 +77,4 @@ class SecondFile(param.Parameterized):
 def _assigned(
     fitted: Dataset, first: ClusterSnapshot, raw: Dataset
 ) -> Generator[tuple[Dataset, ClusterSnapshot], None, None]:
-    assert first.model
-    data, second = sort_into(first.model, raw)
-    require_units(fitted, first, data)
-    yield data, second
+    yield sort_into(first, fitted, raw)

@@ -153,8 +153,7 @@ def describe_span(data: Dataset, first: int, last: int, series: int | None = Non
         return f"from sample {first} to {last}"
     ends = np.array([first, last])
     if data.stamps is not None and series is not None:
-        within = np.minimum(ends, data.lengths[series] - 1)
-        ends = data.stamps[data.starts[series] + within] / data.time.step
+        ends = data.stamps_at(series, ends) / data.time.step
     size, starts = int(np.median(data.lengths)), data.table.get("start")
     days = size * data.time.step / _DAY
     if (

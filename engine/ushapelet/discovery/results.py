@@ -119,18 +119,18 @@ class SearchSnapshot(Displayed):
         scope = f"at {lengths}, with sides less than {self.balance:g} to 1 in size"
         if self.proven:
             claim = "Proven best" if self.best else "No u-shapelet divides these series"
-            return f"{claim} {scope}.{self.caution}"
+            return f"{claim} {scope}. {self.caution}".rstrip()
         share = f"{self.scored:,} of {self.candidates:,} candidates tried"
         if self.scored == self.candidates:
             share = "every candidate tried on a sample of the series, and the leaders on all,"
         claim = "Not proven best" if self.best else "No u-shapelet found"
-        return f"{claim}: {share} {scope}.{self.caution}"
+        return f"{claim}: {share} {scope}. {self.caution}".rstrip()
 
     @property
     def caution(self) -> str:
-        """The end of `verdict`: a sentence after a space, or nothing."""
+        """The last sentence of `verdict`, where the best gap is no more than noise gives."""
         slight = self.best and self.best.gap < _NOISE_GAP * np.nanstd(self.best.orderline)
-        return " Noise can give such a gap; clustering tests for that." if slight else ""
+        return "Noise can give such a gap; clustering tests for that." if slight else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from ushapelet.evaluation.holdout import HELD_OUT, split
 from ushapelet.evaluation.results import METHOD_KEYS, METHOD_NAMES, StudyResult
 from ushapelet.evaluation.runner import Run, Snapshots, in_sentence, study
 from ushapelet.evaluation.structural import measure_sample
+from ushapelet.io.problems import counted
 from ushapelet.kernels import matches, plan
 from ushapelet.kernels.results import Dictionary
 from ushapelet.kernels.sampling import at_most, excerpts
@@ -93,7 +94,7 @@ def advice(
     ours, plain = (round(100 * row["explained"]) for row in (chosen[best], baseline))
     lead = "against" if ours > plain + 100 * _NEAR else "which is hardly or no more than the"
     yield run.finish(
-        f"Use {in_sentence(best)} with {count} kernel{'s' * (count > 1)} of {span}: that explains "
+        f"Use {in_sentence(best)} with {counted(count, 'kernel')} of {span}: that explains "
         f"{ours}% of the variance of unseen data, {lead} {plain}% for "
         f"{_rival(baseline, count, size)}."
     )
@@ -191,7 +192,7 @@ def _rival(baseline: pd.Series, count: int, size: int) -> str:
     number, length = int(baseline["n_kernels"]), int(baseline["length"])
     if (number, length) == (count, size):
         return "random kernels"
-    return f"{number} random kernel{'s' * (number > 1)} of {length:,} samples"
+    return f"{counted(number, 'random kernel')} of {length:,} samples"
 
 
 def _why_method(quality: pd.Series, best: str, thumb: tuple[str, str]) -> str:

@@ -6,6 +6,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from ushapelet.display import kernels_explain
+from ushapelet.io.problems import counted
 from ushapelet_app.pages import wording
 from ushapelet_app.pages.kernels.chosen import Chosen, Shapelets
 from ushapelet_app.pages.kernels.gallery import Gallery
@@ -79,5 +80,5 @@ def describe(workspace: Workspace) -> tuple[str, str]:
     sizes = sorted(set(snapshot.dictionary.lengths.tolist()))
     lengths = ", ".join(wording.length(kernels.data, size) for size in sizes)
     ending = f"Finished in {wording.duration(job.elapsed)}. " * (job.status == "done")
-    events = f"{snapshot.uses.sum():,} event{'s' * int(snapshot.uses.sum() != 1)}"
+    events = counted(snapshot.uses.sum(), "event")
     return headline, " ".join([f"{ending}Length {lengths}; {events}.", *snapshot.cautions[:1]])

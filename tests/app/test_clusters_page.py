@@ -27,6 +27,12 @@ def test_trace_is_clustered_explored_and_judged(tab):
         card.get_by_text("Has the shape of series").wait_for()
     assert tab.plot("cluster", "view.model.renderers[2].data_source.data.x.length", 7) > 5
     assert not tab.page.get_by_role("tab", name="Timeline").is_visible()
+    tab.page.set_viewport_size({"width": 1280, "height": 500})
+    last = tab.card("cluster").last.bounding_box()
+    key = tab.page.get_by_text("Left: some of a cluster").bounding_box()
+    assert last["height"] >= 240
+    assert last["y"] + last["height"] <= key["y"]
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
 
     tab.go("Map")
     least_certain = tab.card("members").get_by_role("cell").first

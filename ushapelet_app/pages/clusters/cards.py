@@ -26,10 +26,11 @@ from ushapelet_app.widgets.buttons import BUTTON, button
 from ushapelet_app.widgets.fields import COMPACT
 from ushapelet_app.widgets.layout import row, stack
 from ushapelet_app.widgets.painter import Painter
-from ushapelet_app.widgets.style import SURFACE
+from ushapelet_app.widgets.style import GAP, SURFACE
 from ushapelet_app.widgets.text import Text
 
 _PER_PAGE = 6
+_LEAST_HEIGHT = 240
 _UNFAITHFUL = 0.8
 _EMPTY = Markup(
     '<div class="empty"><h2>No clusters yet</h2><p>Press Find clusters. Each cluster gets a card '
@@ -130,8 +131,9 @@ class ClusterCards(pn.viewable.Viewer):
         self._grid.styles = self._grid.styles | {
             "display": "grid",
             "grid-template-columns": f"repeat({columns}, 1fr)",
-            "grid-template-rows": f"repeat({rows}, minmax(250px, 1fr))",
+            "grid-template-rows": f"repeat({rows}, minmax(0, 1fr))",
         }
+        self._grid.min_height = rows * (_LEAST_HEIGHT + GAP) - GAP
         for card in self._cards[len(self._page()) :]:
             card.layout.visible = False
 

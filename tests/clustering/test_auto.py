@@ -129,6 +129,14 @@ def test_what_matters_decides():
     assert ari(2 * late + high, run(data, 4)) == 1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_two_levels_are_not_outvoted_by_shapes_that_vary_at_random(seed):
+    rng, high = np.random.default_rng(seed), np.arange(150) % 2
+    waves = 3 * rng.normal(size=(150, 3)) @ np.sin(np.outer([1, 2, 3], np.linspace(0, 6, 80)))
+    values = waves + rng.normal(size=(150, 80)) + (4 * high + rng.normal(size=150))[:, np.newaxis]
+    assert ari(high, run(values, 2, "consensus", random_state=seed)) > 0.8
+
+
 def test_a_level_is_explained_in_clock_time():
     data, _, _ = days()
     values = np.random.default_rng(0).normal(size=(80, 96))

@@ -1,3 +1,6 @@
+from itertools import combinations
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +11,7 @@ import awkward
 import naive
 import ushapelet
 from ushapelet import metrics, samples
+from ushapelet.clustering.consensus.pooling import parting, pooled
 from ushapelet.clustering.explanation import best_thresholds
 from ushapelet.clustering.kmeans import kmeans
 from ushapelet.clustering.valleys import find_valleys
@@ -114,3 +118,28 @@ def test_the_odd_series_come_first_with_their_stretches():
     assert sorted(spans) == [5, 700, 900]
     assert set(spans[5]) & set(range(50, 70)) and set(spans[700]) <= set(range(10, 30))
     assert 80 in spans[900]
+
+
+@awkward.quick
+@given(seeds, st.integers(2, 20), st.integers(1, 70))
+def test_parting_equals_the_oracle(seed, count, width):
+    rng = np.random.default_rng(seed)
+    votes, weights = rng.integers(3, size=(count, width), dtype=np.int32), 0.1 + rng.random(width)
+    expected = [np.average(a != b, weights=weights) for a, b in combinations(votes, 2)]
+    np.testing.assert_allclose(parting(votes, weights), expected, atol=1e-5)
+
+
+def test_pooled_votes_keep_a_large_kind_whole_and_give_a_stray_no_cluster():
+    rng, kinds = np.random.default_rng(0), np.repeat([0, 1, 2, 3], [80, 12, 12, 1])
+    small, halves = kinds > 0, rng.integers(2, size=(40, 105))
+
+    def votes(groupings, strength):
+        return SimpleNamespace(groupings=groupings, weights=np.full(40, 1 / 40), strength=strength)
+
+    coarse = votes([small.astype(int)] * 40, 1)
+    halved = votes(np.where(small, 2, halves), 1)
+    fine = votes(np.where(small, kinds + 1, halves), 2)
+    labels = pooled([coarse, halved, fine], 3)
+    assert metrics.agreement(kinds[:-1], labels[:-1])["ari"] == 1
+    assert labels[-1] in labels[80:-1]
+    assert pooled([coarse], 3) is None

@@ -14,7 +14,8 @@ from ushapelet.clustering.consensus.features import (
     draw_bank,
     extract,
 )
-from ushapelet.clustering.consensus.linking import joined, leaks, links
+from ushapelet.clustering.consensus.linking import joined, links
+from ushapelet.clustering.consensus.pooling import pooled
 from ushapelet.clustering.consensus.rare import varying_covariates
 from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.clustering.consensus.views import View, build_view, plan_views
@@ -30,8 +31,8 @@ _SEALED = 0.05
 _TIGHT, _CLOSE = 0.15, 0.1
 _OTHERS_WEIGHT = 0.5
 _LINKS = 5
-# Halving what leaks between clusters is worth 0.4 of agreement, down to a leak this slight.
-_LEAK_PRICE, _SLIGHT_LEAK = 0.6, 0.005
+# Halving what leaks between clusters is worth 0.14 of agreement, down to a leak this slight.
+_LEAK_PRICE, _SLIGHT_LEAK = 0.2, 0.005
 
 
 class Consensus:
@@ -109,22 +110,30 @@ class Consensus:
         return ridge.fit(labels, self._bank, self._scalings, self._oddness)
 
     def _divide(self, result: Tally, ridge: Ridge, may_join: bool) -> np.ndarray:
-        """The tally's clusters or, if they are better, twice as many joined to that number."""
-        k, count = result.labels.max() + 1, len(result.labels)
+        """The tally's clusters, or ones of less equal size if they are better."""
+        k, count = int(result.labels.max()) + 1, len(result.labels)
         voted = ridge.relabel(ridge.unite_copies(result.labels))
         if not (may_join and k > 1 and 4 * k <= count):
             return voted
+        around = sorted({max(2, (k + 1) // 2), 2 * k} - {k})
+        others = [self.tallies.get(one) or finish(self.vote(one, thorough=False)) for one in around]
+        tallies, finer = [result, *others], others[-1].labels
         near = int(np.clip(count // (2 * k), 3, _LINKS))
         table = partial(links, self.views, result.view_weights, near=near)
-        finer = (self.tallies.get(2 * k) or finish(self.vote(2 * k, thorough=False))).labels
-        linked = ridge.relabel(ridge.unite_copies(joined(table(finer), k)[finer]))
+        rivals = [
+            ridge.relabel(ridge.unite_copies(labels))
+            for labels in (joined(table(finer), k)[finer], pooled(tallies, k))
+            if labels is not None
+        ]
 
         def worth(labels: np.ndarray) -> float:
-            one_way = table(labels)
-            leak = leaks(one_way + one_way.T).mean() + _SLIGHT_LEAK
-            return result.support(labels) - _LEAK_PRICE * np.log(leak)
+            supports = [one.support(labels) for one in tallies]
+            support = np.average(supports, weights=[one.strength for one in tallies])
+            linked = table(labels)
+            leak = 1 - linked.trace() / linked.sum() + _SLIGHT_LEAK
+            return float(support - _LEAK_PRICE * np.log(leak))
 
-        return max(voted, linked, key=worth) if linked.max() == voted.max() else voted
+        return max([voted, *(one for one in rivals if one.max() == voted.max())], key=worth)
 
 
 def choose_count(tallies: dict[int, Tally]) -> int:

@@ -14,7 +14,9 @@ from ushapelet.clustering.consensus.scaling import Scaling
 from ushapelet.workers import serial_libraries
 
 _COMPONENTS = 32
-_SCALES = ((0, 0.11), (0.09, 0.4), (0.3, np.inf))
+_SCALES = ((0, 0.11), (0.09, 0.4))
+# Long u-shapelets mostly tell how a series is warped, so they get half as many views.
+_LONG = 0.3
 _EVERY_MEASURE = ("distance", "presence", "amplitude", "level")
 _MATCH_VIEWS = (
     (("distance",), "equal"),
@@ -64,7 +66,7 @@ def plan_views(features: Features, matters: Sequence[str]) -> list[Plan]:
     plans = []
     for measures, weighting in _MATCH_VIEWS:
         found = having(*measures)
-        groups = [found]
+        groups = [found, tuple(key for key in found if key.share > _LONG)]
         for differenced, (low, high) in product((False, True), _SCALES):
             groups += [
                 tuple(k for k in found if k.differenced == differenced and low < k.share <= high)

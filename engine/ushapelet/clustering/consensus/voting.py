@@ -21,6 +21,8 @@ _TELEPORT = 0.02
 # No division counts as better than one that lacks this much of perfect.
 _DOUBT = 0.05
 _NEGLIGIBLE_WEIGHT = 0.02
+# Three views of the raw values face two dozen of shape. With more say, idle levels begin to win.
+_SAY_OF_VALUES = 2
 
 
 class Ballot(NamedTuple):
@@ -30,11 +32,12 @@ class Ballot(NamedTuple):
     groupings: list[np.ndarray]
     cleanness: np.ndarray
     chance: float
+    say: float
 
     @property
     def weights(self) -> np.ndarray:
         """Points along a line divide cleanly anywhere, so chance discounts a view."""
-        return (1 + _DOUBT - self.chance) / (1 + _DOUBT - self.cleanness) ** 2
+        return self.say * (1 + _DOUBT - self.chance) / (1 + _DOUBT - self.cleanness) ** 2
 
 
 class Tally(NamedTuple):
@@ -45,7 +48,8 @@ class Tally(NamedTuple):
     aspects       each aspect's share of that
     leak          the share of neighbours that lie outside the cluster, in the leakiest cluster
     groupings, weights
-                  the votes
+                  the votes, whose weights add up to 1
+    strength      their mean weight before that, which is the greater the cleaner they are
     """
 
     labels: np.ndarray
@@ -55,6 +59,7 @@ class Tally(NamedTuple):
     leak: float
     groupings: list[np.ndarray]
     weights: np.ndarray
+    strength: float
 
     def support(self, labels: np.ndarray) -> float:
         """The agreement that `labels` would have."""
@@ -82,7 +87,8 @@ def cast_votes(shared: tuple[int, int, bool], view: View) -> Ballot:
     cloud = view.chance or view
     chance = cleanness(kmeans(cloud.points, k, rng, 1), cloud.neighbours, k)
     clean = np.array([cleanness(labels, view.neighbours, k) for labels in groupings])
-    return Ballot(view.plan.aspect, groupings, clean, chance)
+    say = _SAY_OF_VALUES if view.plan.keys[0].measure in ("quantiles", "course") else 1
+    return Ballot(view.plan.aspect, groupings, clean, chance, say)
 
 
 def _reach(count: int, k: int) -> int:
@@ -106,7 +112,7 @@ def cleanness(labels: np.ndarray, neighbours: np.ndarray, k: int) -> float:
 def tally(views: Sequence[View], ballots: Sequence[Ballot], k: int, seed: int) -> Tally:
     groupings = [labels for ballot in ballots for labels in ballot.groupings]
     weights = np.concatenate([ballot.weights for ballot in ballots])
-    weights /= weights.sum()
+    strength, weights = float(weights.mean()), weights / weights.sum()
     counted = np.flatnonzero(weights > _NEGLIGIBLE_WEIGHT * weights.max())
     columns = np.stack([groupings[i] + k * place for place, i in enumerate(counted)], axis=1)
     members = np.zeros((len(columns), k * len(counted)), np.float32)
@@ -125,7 +131,8 @@ def tally(views: Sequence[View], ballots: Sequence[Ballot], k: int, seed: int) -
         aspects[ballot.aspect] += float(share)
     near = max(3, min(len(labels) // (2 * k), _reach(len(labels), k)))
     leak = float(leaks(links(views, backing, labels, near)).max())
-    return Tally(labels, float(weights @ agreeing), backing, aspects, leak, groupings, weights)
+    agreement = float(weights @ agreeing)
+    return Tally(labels, agreement, backing, aspects, leak, groupings, weights, strength)
 
 
 def _graph(neighbours: np.ndarray) -> sparse.csr_array:

@@ -57,9 +57,9 @@ def sort_into(
     """`raw` prepared as `fitted` was, and sorted into the clusters that `first` found there."""
     model = first.model
     assert model
-    data = model.prepare(raw)
-    labels, confidence, places = model.assign(data, n_jobs)
+    data = model.checked(model.prepare(raw))
     _require_units(fitted, first, data)
+    labels, confidence, places = model.assign(data, n_jobs)
     note = summary(labels, len(model.names))
     return data, ClusterSnapshot(
         labels, note, 1.0, confidence=confidence, places=places, model=model

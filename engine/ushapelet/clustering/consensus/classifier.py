@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -102,9 +103,13 @@ class Ridge:
             labels = moved
         return labels
 
+    @cached_property
+    def _copies(self) -> np.ndarray:
+        return np.unique(self._inputs.round(3) + 0, axis=0, return_inverse=True)[1].ravel()
+
     def unite_copies(self, labels: np.ndarray) -> np.ndarray:
         """Give series with the same features one label, since no rule could part them."""
-        copies = np.unique(self._inputs.round(3) + 0, axis=0, return_inverse=True)[1].ravel()
+        copies = self._copies
         table = contingency(copies, labels, (copies.max() + 1, labels.max() + 1))
         return np.unique(table.argmax(axis=1)[copies], return_inverse=True)[1]
 

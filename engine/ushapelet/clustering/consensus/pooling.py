@@ -1,14 +1,11 @@
 """Clusters of unequal size, from the votes on fewer, as many and more clusters taken together.
 
-Votes favour clusters of like size, so they would sooner halve a large kind than set a small one
-apart. But a large kind is whole in the coarser votes, and a small one apart in the finer.
+A large kind is whole in the coarser votes, and a small one apart in the finer.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from ushapelet.clustering.consensus.voting import Tally
 from ushapelet.compiling import loop, summing_loop
@@ -20,6 +17,10 @@ _FEWEST = 3
 
 def pooled(tallies: Sequence[Tally], k: int) -> np.ndarray | None:
     """Average linkage of how often two series are parted. None if it has no `k` large branches."""
+    # Slow to import, and a clustering by patterns or splits never comes here.
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     votes = np.stack([one for tally in tallies for one in tally.groupings], axis=1, dtype=np.int32)
     weights = np.concatenate([tally.weights * tally.strength for tally in tallies])
     parted = parting(votes, weights)
